@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: MIT
+ACLOCAL_AMFLAGS = -I build-aux/m4
+
+AM_CPPFLAGS = -include config.h -I$(srcdir) -I$(srcdir)/lib -I$(srcdir)/kernels
+AM_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden -Wall -Wextra -Wshadow -Wformat=2 -Wundef \
+	-Wmissing-prototypes -Wstrict-prototypes -Wvla -Wno-missing-field-initializers
+if WERROR
+AM_CFLAGS += -Werror
+endif
+
+bin_PROGRAMS =
+check_LTLIBRARIES =
+check_PROGRAMS =
+include_HEADERS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+pkgconfig_DATA =
+CLEANFILES =
+EXTRA_DIST = LICENSE
+EXTRA_PROGRAMS =
+TESTS =
+
+# For files that name install paths, which make may still change.
+substitute = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) \
+	$(foreach name,prefix bindir libdir includedir sysconfdir VERSION,-e 's|@$(name)@|$($(name))|g') \
+	$< >$@
+
+%.pc: %.pc.in Makefile
+	$(substitute)
+
+include lib/common/local.mk
+include kernels/local.mk

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The keys of a pipeline. All zero means "nothing set", and the structs own no memory, so they
+ * can be copied, and compared with memcmp().
+ */
+#pragma once
+
+#include "common/format.h"
+#include "settings/values.h"
+
+/* What the bytes are. A source fills in what the user left unset. */
+struct input_settings {
+	const struct format *format;
+	struct size size;
+	uint32_t stride_bytes;
+	enum camring_matrix matrix;
+	enum camring_range range;
+	struct numbers shift;
+	struct numbers pixel_range;
+	bool opaque; /* no key: a camera's alpha samples mean nothing */
+};
+
+struct output_format {
+	const struct format *format;
+	bool native; /* the input's bytes as they are */
+};
+
+/* A setting that follows the scene unless it is given as numbers. */
+struct automatic {
+	bool asked; /* "auto" was written out */
+	struct numbers fixed;
+};
+
+enum develop { DEVELOP_AUTO, DEVELOP_OFF };
+enum demosaic { DEMOSAIC_QUALITY, DEMOSAIC_BILINEAR };
+
+struct gamma {
+	bool srgb;
+	double power; /* 1 is linear; 0 is unset */
+};
+
+/* What to make of them. */
+struct output_settings {
+	struct output_format as;
+	enum camring_layout layout;
+	struct numbers pixel_range, mean, std;
+	struct numbers hue, saturation, brightness, contrast;
+
+	enum develop develop;
+	enum demosaic demosaic;
+	struct automatic black_level, white_balance, gain;
+	struct numbers color_matrix;
+	struct gamma gamma;
+};
+
+struct camring_settings {
+	struct input_settings input;
+	struct output_settings output;
+};
+
+/* Offsets count from struct input_settings and struct output_settings. */
+extern const struct setting input_keys[];
+extern const struct setting output_keys[];
