@@ -30,3 +30,5 @@ substitute = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) \
 
 include lib/common/local.mk
 include kernels/local.mk
+include daemon/image/local.mk
+include daemon/capture/local.mk
