@@ -32,3 +32,7 @@ include lib/common/local.mk
 include kernels/local.mk
 include daemon/image/local.mk
 include daemon/capture/local.mk
+include daemon/local.mk
+if HAVE_CHECK
+include tests/local.mk
+endif
