@@ -33,6 +33,7 @@ include kernels/local.mk
 include daemon/image/local.mk
 include daemon/capture/local.mk
 include daemon/local.mk
+include tools/local.mk
 if HAVE_CHECK
 include tests/local.mk
 endif
