@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: MIT
+# The double-precision reference, which the benchmarks use too.
+check_LTLIBRARIES += libreference.la
+libreference_la_SOURCES = \
+	tests/kernels/reference/compare.c \
+	tests/kernels/reference/compare.h \
+	tests/kernels/reference/formats.c \
+	tests/kernels/reference/formats.h \
+	tests/kernels/reference/frame.c \
+	tests/kernels/reference/frame.h \
+	tests/kernels/reference/pixels.c \
+	tests/kernels/reference/pixels.h \
+	tests/kernels/reference/recipe.c \
+	tests/kernels/reference/recipe.h
+
+check_LTLIBRARIES += libtrial.la
+libtrial_la_SOURCES = \
+	tests/kernels/backends.c \
+	tests/kernels/backends.h \
+	tests/kernels/trial.c \
+	tests/kernels/trial.h
+libtrial_la_LIBADD = libreference.la libsupport.la libkernels.la
+
+kernel_tests = \
+	tests/kernels/test-colour \
+	tests/kernels/test-matrix
+check_PROGRAMS += $(kernel_tests)
+TESTS += $(kernel_tests)
+tests_kernels_test_colour_LDADD = libtrial.la
+tests_kernels_test_matrix_LDADD = libtrial.la
+
+# These alone, which need only libc and check. Set LOG_COMPILER to run them in an emulator.
+.PHONY: check-kernels
+check-kernels: $(kernel_tests)
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(kernel_tests)' check_PROGRAMS= check_LTLIBRARIES=

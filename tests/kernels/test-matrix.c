@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: MIT
+/* Every input to every output, on every back end. reference/compare.h states the tolerances. */
+#include <string.h>
+
+#include "trial.h"
+
+static const char *const matrices[] = { "bt601", "bt709", "bt2020" };
+static const char *const ranges[] = { "limited", "full" };
+
+/* Sides are drawn from least..most, and rounded up to a multiple. */
+static const struct size_class {
+	const char *name;
+	int least_width, most_width, least_height, most_height, multiple;
+	unsigned one_pair_in;
+} size_classes[] = {
+	{ "tiny frames", 1, 5, 1, 5, 1, 1 },
+	{ "odd frames", 6, 140, 1, 9, 1, 1 },
+	{ "frames of whole vectors", 16, 128, 16, 16, 16, 1 },
+	{ "wide frames", 500, 2200, 1, 3, 1, 2 },
+	{ "tall frames", 1, 40, 30, 140, 1, 2 },
+	{ "frames of many tiles", 250, 700, 33, 100, 1, 30 },
+	{ "frames that split over threads", 900, 1100, 600, 720, 1, 400 },
+	{ "the widest frames", 16381, 16384, 1, 3, 1, 150 },
+	{ "the tallest frames", 1, 3, 16381, 16384, 1, 150 },
+};
+
+static int draw_side(int least, int most, int multiple, const struct ref_format *format)
+{
+	int side = least + random_below(most - least + 1);
+
+	return MAX(ROUND_UP(side, multiple), format->model == REF_BAYER ? 2 : 1);
+}
+
+static void draw_input_keys(struct recipe *recipe, const struct ref_format *format)
+{
+	if (random_below(2))
+		recipe_add(recipe, CAMRING_INPUT, "matrix=%s", matrices[random_below(3)]);
+	if (format->model != REF_BAYER && !ref_is_float(format) && random_below(2))
+		recipe_add(recipe, CAMRING_INPUT, "range=%s", ranges[random_below(2)]);
+	if (format->coding == REF_WORD && format->bits < 16 && !format->shift && random_below(2))
+		recipe_add(recipe, CAMRING_INPUT, "shift=%u", random_below(16 - format->bits + 1));
+	if (ref_is_float(format) && random_below(2))
+		recipe_add(recipe, CAMRING_INPUT, "pixel_range=%s",
+			   random_below(2) ? "0,255" : "-1,1");
+}
+
+static void draw_float_keys(struct recipe *recipe, const struct ref_format *format)
+{
+	if (random_below(2))
+		recipe_add(recipe, CAMRING_OUTPUT, "pixel_range=%s",
+			   random_below(2) ? "0,255" : "-1,1");
+	if (random_below(2))
+		recipe_add(recipe, CAMRING_OUTPUT, "%s",
+			   format->model == REF_GRAY || random_below(4) == 0
+				   ? "mean=0.45 std=0.25"
+				   : "mean=0.485,0.456,0.406 std=0.229,0.124,0.325");
+}
+
+/* @to is NULL for the native format. */
+static void try_pair(const struct size_class *sizes, const struct ref_format *from,
+		     const struct ref_format *to, bool chw)
+{
+	if (random_below(sizes->one_pair_in))
+		return;
+
+	int width = draw_side(sizes->least_width, sizes->most_width, sizes->multiple, from);
+	int height = draw_side(sizes->least_height, sizes->most_height, sizes->multiple, from);
+	struct recipe recipe = recipe_for(from->name, to ? to->name : "native", width, height);
+
+	draw_input_keys(&recipe, from);
+	if (chw)
+		recipe_add(&recipe, CAMRING_OUTPUT, "layout=chw");
+	if (to && ref_is_float(to))
+		draw_float_keys(&recipe, to);
+	if (to && from->model == REF_BAYER && to->model != REF_BAYER)
+		recipe_add(&recipe, CAMRING_OUTPUT, "develop=off demosaic=bilinear");
+	trial_run_random(&recipe);
+}
+
+static void try_outputs(const struct size_class *sizes, const struct ref_format *from)
+{
+	try_pair(sizes, from, NULL, false);
+	for (const struct ref_format *to = ref_formats; to < ref_formats + ref_format_count; to++) {
+		if (!to->output || (to->tile && (!from->tile || strcmp(from->tile, to->tile) != 0)))
+			continue;
+		try_pair(sizes, from, to, false);
+		if (to->model == REF_RGB || to->model == REF_GRAY)
+			try_pair(sizes, from, to, true);
+	}
+}
+
+START_TEST(every_pair_matches_the_reference)
+{
+	for (size_t i = 0; i < ref_format_count; i++)
+		try_outputs(&size_classes[_i], &ref_formats[i]);
+	trials_finish(size_classes[_i].name);
+}
+END_TEST
+
+/* These have code of their own, whose tails must be right at every width. */
+START_TEST(common_pairs_are_right_at_every_width)
+{
+	static const char *const inputs[] = { "yuyv", "uyvy",	     "nv12",
+					      "i420", "bayer-grbg8", "bayer-rggb10" };
+	static const char *const outputs[] = { "rgb8", "bgr8", "rgba8", "bgra8", "gray8" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(inputs) * ARRAY_SIZE(outputs); i++) {
+		for (int width = 2; width <= 150; width++) {
+			const char *input = inputs[i % ARRAY_SIZE(inputs)];
+			struct recipe recipe = recipe_for(input, outputs[i / ARRAY_SIZE(inputs)],
+							  width, 2 + random_below(3));
+
+			if (ref_format_find(input)->tile)
+				recipe_add(&recipe, CAMRING_OUTPUT,
+					   "develop=off demosaic=bilinear");
+			trial_run_random(&recipe);
+		}
+	}
+	trials_finish("every width");
+}
+END_TEST
+
+START_TEST(the_reference_knows_every_format)
+{
+	const struct format *format;
+
+	for (uint32_t id = 1; (format = format_get(id)); id++) {
+		const struct ref_format *known = ref_format_find(format->name);
+
+		if (format->arrangement != ARRANGE_COMPRESSED)
+			ck_assert_msg(known && known->output == format->output, "%s", format->name);
+	}
+}
+END_TEST
+
+START_TEST(the_comparison_notices_one_wrong_byte)
+{
+	struct recipe recipe = recipe_for("rgb8", "bgr8", 7, 5);
+	struct conversion conversion = recipe_read(&recipe);
+	CAMRING_AUTO(frame) *input = input_new(&recipe);
+	struct verdict verdict;
+
+	frame_randomise(input, random_next(), 0, 1);
+
+	CAMRING_AUTO(frame) *output = convert(backend_get(0), &recipe, input);
+
+	for (size_t i = 0; i < output->size; i++) {
+		output->block[i] ^= 1;
+		ref_compare(&conversion, input, &output, 1, 1, &verdict);
+		ck_assert((verdict.worst >= 1) == frame_guards_intact(output));
+		output->block[i] ^= 1;
+	}
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+	tcase_add_loop_test(tests, every_pair_matches_the_reference, 0, ARRAY_SIZE(size_classes));
+	tcase_add_test(tests, common_pairs_are_right_at_every_width);
+	tcase_add_test(tests, the_reference_knows_every_format);
+	tcase_add_test(tests, the_comparison_notices_one_wrong_byte);
+}
