@@ -7,13 +7,9 @@
 #include <string.h>
 #include <strings.h>
 
-#define MIN_FPS 0.001
-#define MAX_FPS 100000
-
 SETTING_CHOICES(exposure_names, "", "auto", "off")
 
-/* Video rates are often written as ratios: 30000/1001. */
-static bool parse_rate(const struct setting *setting, const char *text, void *field)
+bool parse_rate(const struct setting *setting, const char *text, void *field)
 {
 	char terms[64];
 	struct numbers ratio;
@@ -35,6 +31,13 @@ static bool parse_rate(const struct setting *setting, const char *text, void *fi
 	return true;
 }
 
+static bool parse_index(const struct setting *setting, const char *text, void *field)
+{
+	uint32_t index;
+
+	return parse_count(setting, text, &index) && parse_list(setting, text, 1u << 1, field);
+}
+
 static bool parse_nothing(UNUSED const struct setting *setting, UNUSED const char *text,
 			  UNUSED void *field)
 {
@@ -47,6 +50,8 @@ const struct setting camera_keys[] = {
 	{ "device", parse_text, AT(device), "a V4L2 node's path, file:PATH or pattern:bars",
 	  "none; it must be given", "Where the frames come from.",
 	  .max = sizeof(((struct camera_settings *)0)->device) },
+	{ "input", parse_index, AT(connector), "a whole number from 0 to 255",
+	  "as the device has it", "Which of a frame grabber's connectors to use.", .max = 255 },
 	{ "fps", parse_rate, AT(fps), "a number or ratio from 0.001 to 100000",
 	  "the mode's highest up to 60; a Y4M file's own; else 30",
 	  "The frames per second to ask for.", .min = MIN_FPS, .max = MAX_FPS },
@@ -58,7 +63,7 @@ const struct setting camera_keys[] = {
 	{ "triggered", parse_bool, AT(triggered), "yes or no", "no",
 	  "The camera waits for a trigger, so its silence is never a stall." },
 	{ "exposure", parse_choice, AT(exposure), NULL,
-	  "auto for a free-running Bayer sensor with no automatic exposure of its own, unless its "
+	  "auto for a free-running raw sensor with no automatic exposure of its own, unless its "
 	  "exposure or gain control is set",
 	  "Whether camring drives a raw sensor's exposure and gain.", exposure_names },
 	{ CONTROL_PREFIX "NAME", parse_nothing, AT(controls),

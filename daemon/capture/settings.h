@@ -6,6 +6,8 @@
 
 #define CONTROL_PREFIX "control."
 #define MAX_CONTROLS 64
+#define MIN_FPS 0.001
+#define MAX_FPS 100000
 
 struct control_setting {
 	char key[48]; /* CONTROL_PREFIX and the name, as v4l2-ctl spells it */
@@ -20,6 +22,7 @@ struct camera_settings {
 	double fps;
 	double stall_timeout_s;
 	uint32_t buffers;
+	struct numbers connector; /* the key "input" */
 	enum exposure_mode exposure;
 	bool triggered;
 	uint32_t control_count;
@@ -36,6 +39,9 @@ extern const struct setting camera_keys[];
  */
 int camera_settings_set(struct camera_settings *settings, const char *key, const char *value,
 			const char **spelling, struct camring_error *error);
+
+/* For .parse: a double, written as a number or as a ratio such as 30000/1001. */
+bool parse_rate(const struct setting *setting, const char *text, void *field);
 
 /* Spells @text as v4l2-ctl does: "White Balance, Auto" becomes "white_balance_auto". */
 void control_spell(const char *text, char *spelled, size_t size);

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* The input of a frame grabber, whose size and rate are set by what is plugged into it. */
+#pragma once
+
+#include "daemon/capture/settings.h"
+#include "daemon/capture/v4l2/device.h"
+
+struct video_signal {
+	bool external;	  /* false for a camera with a sensor of its own */
+	struct size size; /* 0 unless the signal is digital */
+	double fps;	  /* 0 if unknown */
+};
+
+/* Selects the configured connector, and sets the driver to the signal on it. -ENOLINK. */
+int signal_lock(const struct device *device, const struct camera_settings *settings,
+		struct video_signal *signal, struct camring_error *error);
+
+/* After the driver has announced a change: -ENOLINK if the signal is gone, else -ESTALE. */
+int signal_explain_change(const struct device *device, struct camring_error *error);
