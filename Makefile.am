@@ -37,3 +37,4 @@ include tools/local.mk
 if HAVE_CHECK
 include tests/local.mk
 endif
+include systemd/local.mk
