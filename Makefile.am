@@ -29,9 +29,11 @@ substitute = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) \
 	$(substitute)
 
 include lib/common/local.mk
+include lib/local.mk
 include kernels/local.mk
 include daemon/image/local.mk
 include daemon/capture/local.mk
+include daemon/ring/local.mk
 include daemon/local.mk
 include tools/local.mk
 if HAVE_CHECK

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* A stream's name in its directory: the claim on it, and who may connect. */
+#pragma once
+
+#include "daemon/ring/writer.h"
+
+struct ring_name;
+
+/* -EADDRINUSE: another daemon has it. */
+int ring_name_claim(const char *directory, const char *text, struct ring_name **name,
+		    struct camring_error *error);
+
+/* Removes the socket too. */
+void ring_name_free(struct ring_name *name);
+
+/* Returns a listening socket that has its permissions, but is still hidden. */
+int ring_name_listen(const struct ring_name *name, const struct ring_settings *settings,
+		     struct camring_error *error);
+
+/* Puts that socket in the place of the one before, in one step. */
+int ring_name_expose(struct ring_name *name, struct camring_error *error);

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* What is behind a struct camring, for the two ways of acquiring. */
+#pragma once
+
+#include "reader/connection.h"
+
+/* Hold N uses pin word N of its link. */
+struct hold {
+	struct camring_frame frame;
+	struct link *_Atomic link; /* NULL while the hold is free */
+};
+
+struct camring {
+	struct connection connection;
+	struct hold holds[];
+};
+
+/* -ENOBUFS if there is none. */
+int handle_find_free_hold(const struct camring *ring);
+
+/* Gives out the frame that @hold pins on the present link. */
+const struct camring_frame *handle_deliver(struct camring *ring, uint32_t hold,
+					   const struct ring_pin *pin, int64_t now_ns);
