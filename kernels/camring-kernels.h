@@ -97,6 +97,9 @@ CAMRING_API int camring_pipeline_new(struct camring_engine *engine,
 				     struct camring_error *error);
 CAMRING_API void camring_pipeline_free(struct camring_pipeline *pipeline);
 
+/* Forgets earlier frames, so that after a pause the next one is judged by itself. */
+CAMRING_API void camring_pipeline_reset(struct camring_pipeline *pipeline);
+
 /* Lasts as long as the pipeline. The output has no padding. */
 CAMRING_API const struct camring_picture *
 camring_pipeline_picture(const struct camring_pipeline *pipeline, enum camring_side side);

@@ -13,7 +13,7 @@ CAMRING_DEFINE_AUTO(camring_pipeline)
 const char *backend_names(unsigned index);
 
 /*
- * An engine on one instruction set: "avx512", "avx2", "neon" or "portable".
+ * An engine on one instruction set: "avx512", "avx2", "neon", "portable", or NULL for the best.
  * -ENOTSUP: this CPU or build lacks it.
  */
 int engine_new_cpu(const char *instruction_set, unsigned threads, struct camring_engine **engine);

@@ -14,3 +14,5 @@ libsupport_la_LIBADD = $(CHECK_LIBS) -ldl
 check_PROGRAMS += tests/daemon/test-log
 TESTS += tests/daemon/test-log
 tests_daemon_test_log_LDADD = libsupport.la liblog.la
+
+include tests/kernels/local.mk

@@ -31,6 +31,11 @@ struct automatic {
 	struct numbers fixed;
 };
 
+static inline bool automatic_is_set(const struct automatic *setting)
+{
+	return setting->asked || setting->fixed.count;
+}
+
 enum develop { DEVELOP_AUTO, DEVELOP_OFF };
 enum demosaic { DEMOSAIC_QUALITY, DEMOSAIC_BILINEAR };
 

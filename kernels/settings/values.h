@@ -15,6 +15,12 @@ struct numbers {
 	double at[MAX_NUMBERS];
 };
 
+/* Entry @index of a list that may be unset, or hold one number for all. */
+static inline double number_or(const struct numbers *numbers, unsigned index, double unset)
+{
+	return numbers->count ? numbers->at[MIN(index, numbers->count - 1)] : unset;
+}
+
 /*
  * Reads finite numbers set apart by commas, semicolons or spaces, with any brackets, as people
  * type them and as NumPy and YAML print them.

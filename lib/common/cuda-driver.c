@@ -23,7 +23,7 @@ static void load(void)
 	void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
 
 	if (!library) {
-		snprintf(failure, sizeof(failure), "no CUDA driver: %s", dlerror());
+		snprintf(failure, sizeof(failure), "there is no CUDA driver: %s", dlerror());
 		return;
 	}
 #define X(name, suffix, parameters) driver.name = find(library, #name #suffix);

@@ -18,3 +18,10 @@
 #else
 #define SHARED_INLINE static inline __attribute__((always_inline))
 #endif
+
+/* Before a short loop over an array that must stay in registers. */
+#if defined(__CUDACC__) || defined(__clang__)
+#define UNROLLED _Pragma("unroll")
+#else
+#define UNROLLED _Pragma("GCC unroll 32")
+#endif

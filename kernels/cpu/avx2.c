@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: MIT
+#ifdef __x86_64__
+#include <immintrin.h>
+#include <string.h>
+
+#include "cpu/simd/target.h"
+#include "cpu/stages.h"
+
+/* Every CPU with these two also has F16C, which older compilers cannot ask about. */
+static bool supported(void)
+{
+	return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+
+TARGET_BEGIN("avx2,fma,f16c")
+#define VECTOR_BYTES 32
+#define MM(operation) _mm256_##operation
+#define INTEGERS __m256i
+#define HALF_INTEGERS __m128i
+#define HALF_OF(value, half)                                    \
+	((half) ? _mm256_extracti128_si256((__m256i)(value), 1) \
+		: _mm256_castsi256_si128((__m256i)(value)))
+#define JOIN_HALVES(first, second) _mm256_set_m128i(second, first)
+#include "cpu/simd/x86.h"
+
+#define load_groups(from, step) \
+	((bytes)JOIN_HALVES(LOAD(__m128i, from), LOAD(__m128i, (from) + (step))))
+
+#define widen_words(value, half) ((ints)_mm256_cvtepu16_epi32(HALF_OF(value, half)))
+#define narrow_ints(first, second)                                                                 \
+	((words)_mm256_permute4x64_epi64(_mm256_packus_epi32((__m256i)(first), (__m256i)(second)), \
+					 0xd8))
+
+/*
+ * AVX2 cannot move words between its 16-byte groups, so each group interleaves its own 48 bytes.
+ * Three and eight share no factor: a stream's eight words land in eight different lanes, and
+ * after one shuffle of each stream, blends do the rest.
+ */
+#define BLEND_THIRDS(a, b, c) _mm256_blend_epi16(_mm256_blend_epi16(a, b, 0x92), c, 0x24)
+
+INLINE __m256i shuffle_words(__m256i value, words index)
+{
+	return (__m256i)shuffle_groups(value, (index & 7) * 0x202 + 0x100);
+}
+
+#define store_three_words store_three_words
+INLINE void store_three_words(uint8_t *to, const words stream[3])
+{
+	__m256i a = shuffle_words((__m256i)stream[0], 3 * WORD_INDEX);
+	__m256i b = shuffle_words((__m256i)stream[1], 3 * (WORD_INDEX - 1));
+	__m256i c = shuffle_words((__m256i)stream[2], 3 * (WORD_INDEX - 2));
+	__m256i first = BLEND_THIRDS(a, b, c), second = BLEND_THIRDS(c, a, b),
+		third = BLEND_THIRDS(b, c, a);
+
+	STORE(to, _mm256_permute2x128_si256(first, second, 0x20));
+	STORE(to + 32, _mm256_blend_epi32(third, first, 0xf0));
+	STORE(to + 64, _mm256_permute2x128_si256(second, third, 0x31));
+}
+
+#define load_three_words load_three_words
+INLINE void load_three_words(const uint8_t *from, words stream[3])
+{
+	__m256i first = (__m256i)load_groups(from, 48),
+		second = (__m256i)load_groups(from + 16, 48),
+		third = (__m256i)load_groups(from + 32, 48);
+
+	stream[0] = (words)shuffle_words(BLEND_THIRDS(first, second, third), 3 * WORD_INDEX);
+	stream[1] = (words)shuffle_words(BLEND_THIRDS(third, first, second), 3 * WORD_INDEX + 1);
+	stream[2] = (words)shuffle_words(BLEND_THIRDS(second, third, first), 3 * WORD_INDEX + 2);
+}
+
+#include "cpu/simd/table.h"
+TARGET_END
+
+const struct cpu_stages avx2_stages = CPU_STAGES("avx2", supported);
+#endif

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: MIT
+/* The CPU back end: picks an instruction set, and shares a frame's rows among threads. */
+#include "backend.h"
+
+#include <errno.h>
+#include <sched.h>
+
+#include "common/picture.h"
+#include "cpu/band.h"
+#include "cpu/plain.h"
+#include "cpu/workers.h"
+
+#define MOST_THREADS 64
+#define USUAL_THREADS 4
+/* About half a millisecond of plain 8-bit pixels, which is worth waking a thread for. */
+#define COST_PER_THREAD 4000000
+
+struct cpu_engine {
+	struct camring_engine engine;
+	const struct cpu_stages *stages;
+	struct workers *workers;
+	unsigned threads;
+};
+
+struct cpu_part {
+	struct band band;
+	uint8_t *plain_scratch;
+};
+
+struct cpu_pipeline {
+	struct scratch scratch;
+	bool plain;
+	struct fixed_map map;
+	unsigned parts;
+	struct cpu_part *part;
+	struct cpu_frame frame;
+};
+
+static int cpu_alloc(UNUSED struct camring_engine *engine, UNUSED enum camring_memory kind,
+		     size_t size, void **out, struct camring_error *error)
+{
+	size_t page = sysconf(_SC_PAGESIZE);
+	void *memory = aligned_alloc(page, ROUND_UP(size, page));
+
+	if (!memory)
+		return error_set(error, -ENOMEM, "cannot allocate %zu bytes", size);
+	*out = memory;
+	return 0;
+}
+
+static void cpu_free(UNUSED struct camring_engine *engine, UNUSED enum camring_memory kind,
+		     void *memory)
+{
+	free(memory);
+}
+
+static unsigned parts_for(const struct plan *plan, bool plain, unsigned threads)
+{
+	uint64_t cost = plain ? 1 : 3 + 3 * plan->source + 6 * plan->tone.curved;
+	uint64_t parts = cost * plan->in.width * plan->in.height / COST_PER_THREAD;
+
+	return CLAMP(MIN(parts, (uint64_t)plan->out.height / 2), 1, threads);
+}
+
+static int cpu_prepare(struct camring_pipeline *pipeline, struct camring_error *error)
+{
+	const struct cpu_engine *engine = (struct cpu_engine *)pipeline->engine;
+	const struct plan *plan = &pipeline->plan;
+	struct cpu_pipeline *cpu = pipeline->prepared = calloc(1, sizeof(*cpu));
+
+	if (!cpu)
+		return error_set(error, -ENOMEM, "out of memory");
+	cpu->frame = (struct cpu_frame){ engine->stages, plan };
+	cpu->plain = !develop_is_automatic(&pipeline->developer) && plain_plan(plan, &cpu->map);
+	cpu->parts = parts_for(plan, cpu->plain, engine->threads);
+	cpu->part = scratch_take(&cpu->scratch, cpu->parts * sizeof(*cpu->part));
+	for (unsigned i = 0; i < cpu->parts && !cpu->scratch.exhausted; i++) {
+		if (cpu->plain)
+			cpu->part[i].plain_scratch =
+				scratch_take(&cpu->scratch, plain_scratch_bytes(plan));
+		else
+			band_init(&cpu->part[i].band, plan, &cpu->scratch);
+	}
+	return cpu->scratch.exhausted ? error_set(error, -ENOMEM, "out of memory") : 0;
+}
+
+static void cpu_discard(struct camring_pipeline *pipeline)
+{
+	struct cpu_pipeline *cpu = pipeline->prepared;
+
+	scratch_release(&cpu->scratch);
+	free(cpu);
+}
+
+/* Parts start on even rows, so that no two share a row of chroma. */
+static int part_top(int height, unsigned part, unsigned parts)
+{
+	return part == parts ? height : (int)(height * part / parts) & ~1;
+}
+
+static void convert_part(void *context, unsigned part)
+{
+	struct cpu_pipeline *cpu = context;
+	int height = cpu->frame.plan->out.height;
+	int top = part_top(height, part, cpu->parts),
+	    bottom = part_top(height, part + 1, cpu->parts);
+
+	if (cpu->plain)
+		plain_convert(&cpu->frame, &cpu->map, cpu->part[part].plain_scratch, top, bottom);
+	else
+		band_convert(&cpu->part[part].band, &cpu->frame, top, bottom);
+}
+
+static void copy_rows(const struct camring_picture *picture, const struct camring_image *from,
+		      const struct camring_image *to)
+{
+	for (unsigned plane = 0; plane < picture->planes; plane++) {
+		size_t bytes = picture_row_bytes(picture, plane),
+		       rows = picture_rows(picture, plane);
+
+		for (size_t y = 0; y < rows; y++)
+			memcpy((char *)to->data[plane] + y * to->stride[plane],
+			       (char *)from->data[plane] + y * from->stride[plane], bytes);
+	}
+}
+
+static int cpu_run(struct camring_engine *base, const struct camring_image *input,
+		   const struct camring_job *jobs, size_t count, UNUSED struct camring_error *error)
+{
+	struct cpu_engine *engine = (struct cpu_engine *)base;
+
+	for (const struct camring_job *job = jobs; job < jobs + count; job++) {
+		struct cpu_pipeline *cpu = job->pipeline->prepared;
+
+		cpu->frame.input = input;
+		cpu->frame.output = &job->output;
+		if (job->pipeline->native)
+			copy_rows(&job->pipeline->input, input, &job->output);
+		else
+			workers_run(engine->workers, cpu->parts, convert_part, cpu);
+	}
+	return 0;
+}
+
+static void cpu_destroy(struct camring_engine *base)
+{
+	workers_free(((struct cpu_engine *)base)->workers);
+	free(base);
+}
+
+static const struct backend cpu_backend = { CAMRING_BACKEND_CPU, cpu_destroy, cpu_alloc, cpu_free,
+					    cpu_prepare,	 cpu_discard, cpu_run };
+
+static const struct cpu_stages *find_stages(const char *name)
+{
+	static const struct cpu_stages *const best_first[] = {
+#if defined(__x86_64__)
+		&avx512_stages,
+		&avx2_stages,
+#elif defined(__aarch64__)
+		&neon_stages,
+#endif
+		&portable_stages,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(best_first); i++) {
+		const struct cpu_stages *stages = best_first[i];
+
+		if ((!name || strcmp(name, stages->name) == 0) &&
+		    (!stages->supported || stages->supported()))
+			return stages;
+	}
+	return NULL;
+}
+
+static unsigned usual_threads(void)
+{
+	cpu_set_t allowed;
+
+	return sched_getaffinity(0, sizeof(allowed), &allowed) < 0
+		       ? USUAL_THREADS
+		       : MIN(CPU_COUNT(&allowed), USUAL_THREADS);
+}
+
+int engine_new_cpu(const char *instruction_set, unsigned threads, struct camring_engine **out)
+{
+	CAMRING_AUTO_FREE struct cpu_engine *cpu = calloc(1, sizeof(*cpu));
+	if (!cpu)
+		return -ENOMEM;
+	cpu->engine.backend = &cpu_backend;
+	cpu->threads = threads ? MIN(threads, MOST_THREADS) : usual_threads();
+	cpu->stages = find_stages(instruction_set);
+	if (!cpu->stages)
+		return -ENOTSUP;
+
+	int err = workers_new(cpu->threads, &cpu->workers);
+
+	if (err < 0)
+		return err;
+	snprintf(cpu->engine.description, sizeof(cpu->engine.description),
+		 "cpu (%s, up to %u thread%s)", cpu->stages->name, cpu->threads,
+		 cpu->threads == 1 ? "" : "s");
+	*out = &CAMRING_MOVE(cpu)->engine;
+	return 0;
+}

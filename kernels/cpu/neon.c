@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: MIT
+#ifdef __aarch64__
+#include <arm_neon.h>
+
+#define VECTOR_BYTES 16
+#include "cpu/simd/types.h"
+
+#define real_min(a, b) vminnmq_f32(a, b)
+#define real_max(a, b) vmaxnmq_f32(a, b)
+#define multiply_rounding(a, b) vqrdmulhq_s16(a, b)
+#define widen_bytes(from) ((words)vmovl_u8(vld1_u8(from)))
+#define narrow_halves(first, second) ((words)vcvt_high_f16_f32(vcvt_f16_f32(first), second))
+
+#define widen_halves(value, half)                                \
+	((real)((half) ? vcvt_high_f32_f16((float16x8_t)(value)) \
+		       : vcvt_f32_f16(vget_low_f16((float16x8_t)(value)))))
+
+#define join_bytes join_bytes
+INLINE words join_bytes(words low, words high)
+{
+	const uint8x8_t unused = vdup_n_u8(0);
+
+	return (words)vzip1q_u8(vcombine_u8(vqmovun_s16(low), unused),
+				vcombine_u8(vqmovun_s16(high), unused));
+}
+
+#define store_three_words store_three_words
+INLINE void store_three_words(uint8_t *to, const words stream[3])
+{
+	vst3q_s16((int16_t *)to, ((int16x8x3_t){ { stream[0], stream[1], stream[2] } }));
+}
+
+#define load_three_words load_three_words
+INLINE void load_three_words(const uint8_t *from, words stream[3])
+{
+	int16x8x3_t loaded = vld3q_s16((const int16_t *)from);
+
+	stream[0] = loaded.val[0];
+	stream[1] = loaded.val[1];
+	stream[2] = loaded.val[2];
+}
+
+#include "cpu/simd/table.h"
+
+const struct cpu_stages neon_stages = CPU_STAGES("neon", NULL);
+#endif

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: MIT
+#include "cpu/plain.h"
+
+#include <math.h>
+
+#define MOSAIC_ROWS 4
+#define MOSAIC_MARGIN LONGEST_STEP
+
+static bool is_near(float value, float wanted)
+{
+	return fabsf(value - wanted) < 1e-4f;
+}
+
+static bool mosaic_is_untouched(const struct plan *plan)
+{
+	for (int i = 0; i < 4; i++) {
+		struct linear level = plan->mosaic.level[i / 2][i % 2];
+
+		if (!is_near(level.scale * 255, 1) || level.offset != 0)
+			return false;
+	}
+	return true;
+}
+
+/* Whether @map, from samples to samples, takes channel i from channel @from[i] and no more. */
+static bool only_moves(const struct plan *plan, const struct affine *map, const int from[3])
+{
+	for (int i = 0; i < MIN(arrangement_channels(plan->out.arrangement), 3); i++)
+		for (int j = 0; j < 4; j++)
+			if (!is_near(map->row[i][j], j == from[i] ? 1 : 0))
+				return false;
+	return true;
+}
+
+static void find_order(const struct plan *plan, const struct affine *map, struct fixed_map *fixed)
+{
+	static const int same[] = { 0, 1, 2 }, gray[] = { 0, 0, 0 }, bgr[] = { 2, 1, 0 },
+			 yvu[] = { 0, 2, 1 };
+	bool mono = plan->in.arrangement == ARRANGE_MONO && plan->source == SOURCE_PIXELS;
+
+	fixed->swapped =
+		only_moves(plan, map, arrangement_is_subsampled(plan->out.arrangement) ? yvu : bgr);
+	fixed->reorders = fixed->swapped || only_moves(plan, map, mono ? gray : same);
+}
+
+bool plain_plan(const struct plan *plan, struct fixed_map *fixed)
+{
+	const float gain_unit = 1 << FIXED_GAIN_BITS, result_unit = 1 << FIXED_RESULT_BITS;
+	bool mosaic = plan->source != SOURCE_PIXELS;
+	struct affine map;
+
+	if (plan->in.sample != SAMPLE_U8 || plan->out.sample != SAMPLE_U8 ||
+	    plan->out.arrangement == ARRANGE_CHW || plan->tone.enabled ||
+	    plan->source == SOURCE_QUALITY || (mosaic && !mosaic_is_untouched(plan)))
+		return false;
+	/* The last pixel of an odd row shares its chroma with itself, which only floats see to. */
+	if (arrangement_is_subsampled(plan->out.arrangement) && plan->out.width % 2)
+		return false;
+
+	for (int i = 0; i < 3; i++) {
+		float low = map.row[i][3] = plan->colour.row[i][3] * 255, high = low;
+
+		for (int j = 0; j < 3; j++) {
+			map.row[i][j] = plan->colour.row[i][j] * (mosaic ? 1.0f : 255.0f);
+			if (fabsf(map.row[i][j]) * gain_unit >= INT16_MAX)
+				return false;
+			fixed->gain[i][j] = (int16_t)lroundf(map.row[i][j] * gain_unit);
+			*(map.row[i][j] < 0 ? &low : &high) += 255 * map.row[i][j];
+		}
+		if ((fmaxf(-low, high) + 2) * result_unit >= INT16_MAX)
+			return false;
+		/* Just under a half, since the lanes' own rounding has already leaned upwards. */
+		fixed->offset[i] = (int16_t)floorf((map.row[i][3] + 0.499f) * result_unit);
+	}
+	find_order(plan, &map, fixed);
+	return true;
+}
+
+static size_t mosaic_stride(const struct plan *plan)
+{
+	return ROUND_UP(plan->in.width, LONGEST_STEP) + 2 * MOSAIC_MARGIN;
+}
+
+size_t plain_scratch_bytes(const struct plan *plan)
+{
+	return plan->source == SOURCE_PIXELS ? 0 : MOSAIC_ROWS * mosaic_stride(plan);
+}
+
+/* Where row @y, from -1 to the height, is kept with its mirrored ends. */
+static uint8_t *mosaic_slot(const struct plan *plan, uint8_t *scratch, int y)
+{
+	return scratch + (y + 1) % MOSAIC_ROWS * mosaic_stride(plan) + MOSAIC_MARGIN;
+}
+
+static void mosaic_keep(const struct cpu_frame *frame, uint8_t *scratch, int y)
+{
+	const struct plan_side *in = &frame->plan->in;
+	const uint8_t *from = row_at(in, frame->input, 0, mirror(y, in->height)).plane[0];
+	uint8_t *to = mosaic_slot(frame->plan, scratch, y);
+
+	memcpy(to, from, in->width);
+	to[-1] = from[1];
+	to[in->width] = from[in->width - 2];
+}
+
+static struct stored_row mosaic_rows(const struct plan *plan, uint8_t *scratch, int x, int y)
+{
+	return (struct stored_row){ { mosaic_slot(plan, scratch, y) + x,
+				      mosaic_slot(plan, scratch, y - 1) + x,
+				      mosaic_slot(plan, scratch, y + 1) + x } };
+}
+
+/* One row, or a 4:2:0 pair; the pair of an odd last row is that row twice. */
+static void convert_rows(const struct cpu_frame *frame, const struct fixed_map *map,
+			 uint8_t *scratch, struct spare_step spare[4], const int y[2], int count)
+{
+	const struct plan *plan = frame->plan;
+	bool mosaic = plan->source != SOURCE_PIXELS;
+	int step = frame->stages->step, whole = plan->out.width & -step;
+	struct fixed_rows rows = { .y = { y[0], y[1] } };
+
+	for (int i = 0; i < count; i++) {
+		rows.in[i] = mosaic ? mosaic_rows(plan, scratch, 0, y[i])
+				    : row_at(&plan->in, frame->input, 0, y[i]);
+		rows.out[i] = row_at(&plan->out, frame->output, 0, y[i]);
+	}
+	frame->stages->convert_fixed(plan, map, &rows, whole);
+	if (whole == plan->out.width)
+		return;
+
+	for (int i = 0; i < count; i++) {
+		rows.in[i] = mosaic ? mosaic_rows(plan, scratch, whole, y[i])
+				    : row_end_read(frame, whole, y[i], &spare[i]);
+		rows.out[i] = spare_row(&plan->out, &spare[2 + i]);
+	}
+	frame->stages->convert_fixed(plan, map, &rows, step);
+	for (int i = 0; i <= y[1] - y[0]; i++)
+		row_end_write(frame, whole, y[i], &rows.out[i]);
+}
+
+void plain_convert(const struct cpu_frame *frame, const struct fixed_map *map, uint8_t *scratch,
+		   int top, int bottom)
+{
+	int count = output_rows_per_chroma(frame->plan->out.arrangement), next_kept = top - 1;
+	struct spare_step spare[4] = { 0 };
+
+	for (int y = top; y < bottom; y += count) {
+		int last = MIN(y + count, bottom) - 1;
+
+		while (frame->plan->source != SOURCE_PIXELS && next_kept <= last + 1)
+			mosaic_keep(frame, scratch, next_kept++);
+		convert_rows(frame, map, scratch, spare, (int[]){ y, last }, count);
+	}
+}

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT */
+/* Rows of the caller's images. Their ends go through a buffer, so that no step touches more. */
+#pragma once
+
+#include <string.h>
+
+#include "camring-kernels.h"
+#include "cpu/stages.h"
+
+/* What all parts of one run share. */
+struct cpu_frame {
+	const struct cpu_stages *stages;
+	const struct plan *plan;
+	const struct camring_image *input, *output;
+};
+
+/* One step of the widest storage: four floats a pixel. */
+struct spare_step {
+	_Alignas(64) uint8_t bytes[LONGEST_STEP * 16];
+};
+
+/* @x is a multiple of 4. */
+static inline struct stored_row row_at(const struct plan_side *side,
+				       const struct camring_image *image, int x, int y)
+{
+	struct stored_row row = { 0 };
+
+	for (int plane = 0; plane < side->planes; plane++)
+		row.plane[plane] = (uint8_t *)image->data[plane] +
+				   side_row(side, plane, y) * image->stride[plane] +
+				   (x ? side_bytes(side, plane, x) : 0);
+	return row;
+}
+
+/* How many of the @count pixels from @x the stages can take in place, in whole steps. */
+static inline int row_in_place(const struct plan_side *side, int step, int x, int count)
+{
+	int room = side->width - x - (sample_is_packed(side->sample) ? PACKED_OVERREAD_BYTES : 0);
+
+	return MIN(count + step - 1, MAX(room, 0)) & -step;
+}
+
+static inline struct stored_row spare_row(const struct plan_side *side, struct spare_step *spare)
+{
+	struct stored_row row = { 0 };
+
+	for (int plane = 0; plane < side->planes; plane++)
+		row.plane[plane] = spare->bytes + plane * sizeof(spare->bytes) / 4;
+	return row;
+}
+
+/* One step from @x, as far as the row goes. The rest of @spare keeps whatever it held. */
+static inline struct stored_row row_end_read(const struct cpu_frame *frame, int x, int y,
+					     struct spare_step *spare)
+{
+	const struct plan_side *side = &frame->plan->in;
+	struct stored_row from = row_at(side, frame->input, x, y), to = spare_row(side, spare);
+
+	for (int plane = 0; plane < side->planes; plane++)
+		memcpy(to.plane[plane], from.plane[plane],
+		       side_bytes(side, plane, MIN(side->width - x, frame->stages->step)));
+	return to;
+}
+
+/* The second row of a 4:2:0 pair has only its first plane. */
+static inline void row_end_write(const struct cpu_frame *frame, int x, int y,
+				 const struct stored_row *from)
+{
+	const struct plan_side *side = &frame->plan->out;
+	struct stored_row to = row_at(side, frame->output, x, y);
+
+	for (int plane = 0; plane < (y & side->chroma_row_shift ? 1 : side->planes); plane++)
+		memcpy(to.plane[plane], from->plane[plane],
+		       side_bytes(side, plane, side->width - x));
+}

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: MIT */
+/* One step of any storage of up to 16 bits, to and from 16-bit lanes. */
+#pragma once
+
+#include "cpu/simd/interleave.h"
+
+/* By pixel parity and channel. A subsampled pair has the same chroma twice. */
+struct pairs {
+	words at[2][4];
+};
+
+/* Eight samples for each 16 bytes of the vector, in their natural order. */
+INLINE words load_packed(enum sample_type type, const uint8_t *from)
+{
+	unsigned_words high_index, low_index, low_lift;
+	int low_bits = sample_bits(type) - 8;
+	bytes stored = load_groups(from, sample_bits(type));
+
+	UNROLLED
+	for (int i = 0; i < WORD_LANES; i++) {
+		struct packed_place place = packed_locate(type, i % 8);
+
+		high_index[i] = place.high_byte * 0x101;
+		low_index[i] = place.low_byte | place.low_end_byte << 8;
+		low_lift[i] = 1 << (16 - low_bits - place.low_shift);
+	}
+
+	unsigned_words high = (unsigned_words)shuffle_groups(stored, (bytes)high_index) >> 8;
+	unsigned_words low = (unsigned_words)shuffle_groups(stored, (bytes)low_index) * low_lift;
+
+	return (words)(high << low_bits | low >> (16 - low_bits));
+}
+
+INLINE words low_bytes(words value)
+{
+	return value & 255;
+}
+
+INLINE words high_bytes(words value)
+{
+	return (words)((unsigned_words)value >> 8);
+}
+
+/* The @count samples that each pair of pixels has in one plane. */
+INLINE void load_samples(enum sample_type type, const uint8_t *from, int count, words *sample)
+{
+	words word[4];
+
+	if (sample_is_packed(type)) {
+		word[0] = load_packed(type, from);
+		word[1] = load_packed(type, from + WORD_LANES * sample_bits(type) / 8);
+		sample[0] = unzip2_words(word[0], word[1], 0);
+		sample[1] = unzip2_words(word[0], word[1], 1);
+	} else if (type != SAMPLE_U8) {
+		load_words(from, count, sample);
+	} else if (count == 1) {
+		sample[0] = widen_bytes(from);
+	} else {
+		load_words(from, count / 2, word);
+		UNROLLED
+		for (int i = 0; i < count; i++)
+			sample[i] = i % 2 ? high_bytes(word[i / 2]) : low_bytes(word[i / 2]);
+	}
+}
+
+/* Bytes are clamped; wider samples are stored as they are. */
+INLINE void store_samples(enum sample_type type, uint8_t *to, int count, const words *sample)
+{
+	words word[4];
+
+	if (type != SAMPLE_U8) {
+		store_words(to, count, sample);
+	} else if (count == 1) {
+		STORE(to, __builtin_convertvector(join_bytes(sample[0], (words){ 0 }), half_bytes));
+	} else {
+		UNROLLED
+		for (int i = 0; i < count; i += 2)
+			word[i / 2] = join_bytes(sample[i], sample[i + 1]);
+		store_words(to, count / 2, word);
+	}
+}
+
+INLINE uint8_t *step_address(enum arrangement arrangement, enum sample_type type,
+			     const struct stored_row *row, int plane, size_t step)
+{
+	return row->plane[plane] + step * storage_bytes(arrangement, type, plane, (size_t)STEP);
+}
+
+INLINE struct pairs load_pairs(enum arrangement arrangement, enum sample_type type,
+			       const struct plan *plan, const struct stored_row *row, size_t step)
+{
+	struct pairs pairs = { 0 };
+	words sample[3][8];
+
+	UNROLLED
+	for (int plane = 0; plane < arrangement_planes(arrangement); plane++)
+		load_samples(type, step_address(arrangement, type, row, plane, step),
+			     (int)arrangement_samples(arrangement, plane, 2), sample[plane]);
+	UNROLLED
+	for (int i = 0; i < 2 * arrangement_channels(arrangement); i++) {
+		int parity = i % 2, channel = i / 2;
+		unsigned_words bits =
+			(unsigned_words)sample[channel_plane(arrangement, channel)]
+					      [channel_index(arrangement, channel, parity)];
+
+		if (arrangement == ARRANGE_RGB565)
+			bits = bits >> rgb565_shift(channel) & (uint16_t)rgb565_max(channel);
+		else if (type == SAMPLE_U16)
+			bits = bits >> (int)plan->shift & (uint16_t)plan->mask;
+		pairs.at[parity][channel] = (words)bits;
+	}
+	return pairs;
+}
+
+/* Stores the first @planes planes. A subsampled pair takes its even pixel's chroma. */
+INLINE void store_pairs(enum arrangement arrangement, enum sample_type type,
+			const struct pairs *pairs, const struct stored_row *row, int planes,
+			size_t step)
+{
+	words sample[4][8];
+
+	UNROLLED
+	for (int i = 2 * arrangement_channels(arrangement) - 1; i >= 0; i--)
+		sample[channel_plane(arrangement, i / 2)]
+		      [channel_index(arrangement, i / 2, i % 2)] = pairs->at[i % 2][i / 2];
+	UNROLLED
+	for (int plane = 0; plane < arrangement_planes(arrangement); plane++)
+		if (plane < planes)
+			store_samples(type, step_address(arrangement, type, row, plane, step),
+				      (int)arrangement_samples(arrangement, plane, 2),
+				      sample[plane]);
+}

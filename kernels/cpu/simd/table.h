@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* Every stage, for the instruction set that the includer has set up. */
+#pragma once
+
+#include "cpu/simd/fixed.h"
+#include "cpu/simd/mosaic.h"
+#include "cpu/simd/real.h"
+
+#define CPU_STAGES(name, supported)                                                      \
+	{                                                                                \
+		name, supported, STEP, convert_fixed, unpack, tone, pack, unpack_mosaic, \
+			differences, demosaic                                            \
+	}

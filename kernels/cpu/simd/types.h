@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/* Vector types of VECTOR_BYTES, which the includer defines. */
+#pragma once
+
+#include <string.h>
+
+#include "cpu/stages.h"
+
+#define WORD_LANES (VECTOR_BYTES / 2)
+#define REAL_LANES (VECTOR_BYTES / 4)
+/* A step is one vector of even pixels and one of odd pixels, in 16-bit lanes. */
+#define STEP (2 * WORD_LANES)
+
+#define INLINE static inline __attribute__((always_inline))
+#define REAL_INLINE INLINE
+
+typedef uint8_t bytes __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint8_t half_bytes __attribute__((vector_size(VECTOR_BYTES / 2)));
+typedef int16_t words __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint16_t unsigned_words __attribute__((vector_size(VECTOR_BYTES)));
+typedef int32_t ints __attribute__((vector_size(VECTOR_BYTES)));
+typedef float real __attribute__((vector_size(VECTOR_BYTES)));
+
+#define LOAD(type, address)                                 \
+	({                                                  \
+		type loaded_;                               \
+		memcpy(&loaded_, address, sizeof(loaded_)); \
+		loaded_;                                    \
+	})
+
+#define STORE(address, value)                               \
+	({                                                  \
+		__typeof__(value) stored_ = (value);        \
+		memcpy(address, &stored_, sizeof(stored_)); \
+	})
+
+/* 0, 1, 2... Arithmetic on these folds into constants. */
+#define LANES_4(at) (at), (at) + 1, (at) + 2, (at) + 3
+#define LANES_8(at) LANES_4(at), LANES_4((at) + 4)
+#define LANES_16(at) LANES_8(at), LANES_8((at) + 8)
+#if VECTOR_BYTES == 16
+#define WORD_INDEX ((words){ LANES_8(0) })
+#define REAL_INDEX ((ints){ LANES_4(0) })
+#elif VECTOR_BYTES == 32
+#define WORD_INDEX ((words){ LANES_16(0) })
+#define REAL_INDEX ((ints){ LANES_8(0) })
+#else
+#define WORD_INDEX ((words){ LANES_16(0), LANES_16(16) })
+#define REAL_INDEX ((ints){ LANES_16(0) })
+#endif
+
+/* Lane i is lane index[i] of @a followed by @b. */
+#ifdef __clang__
+#define PICK(a, b, index)                                                                         \
+	({                                                                                        \
+		__typeof__(a) a_ = (a), b_ = (b), picked_ = a_;                                   \
+		__auto_type index_ = (index);                                                     \
+		const int lanes_ = sizeof(a_) / sizeof(a_[0]);                                    \
+		UNROLLED                                                                          \
+		for (int i_ = 0; i_ < lanes_; i_++)                                               \
+			picked_[i_] = (index_[i_] & lanes_ ? b_ : a_)[index_[i_] & (lanes_ - 1)]; \
+		picked_;                                                                          \
+	})
+#else
+#define PICK(a, b, index) __builtin_shuffle(a, b, index)
+#endif

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* The primitives that AVX2 and AVX-512 spell alike, given MM(operation) and INTEGERS. */
+#pragma once
+
+#include "cpu/simd/types.h"
+
+#define real_min(a, b) MM(min_ps)(a, b)
+#define real_max(a, b) MM(max_ps)(a, b)
+#define multiply_rounding(a, b) ((words)MM(mulhrs_epi16)((INTEGERS)(a), (INTEGERS)(b)))
+#define shuffle_groups(value, index) ((bytes)MM(shuffle_epi8)((INTEGERS)(value), (INTEGERS)(index)))
+#define widen_bytes(from) ((words)MM(cvtepu8_epi16)(LOAD(HALF_INTEGERS, from)))
+#define widen_halves(value, half) ((real)MM(cvtph_ps)(HALF_OF(value, half)))
+#define narrow_halves(first, second)                                        \
+	((words)JOIN_HALVES(MM(cvtps_ph)(first, _MM_FROUND_TO_NEAREST_INT), \
+			    MM(cvtps_ph)(second, _MM_FROUND_TO_NEAREST_INT)))
+
+#define join_bytes join_bytes
+INLINE words join_bytes(words low, words high)
+{
+	bytes apart = (bytes)MM(packus_epi16)((INTEGERS)low, (INTEGERS)high);
+
+	return (words)shuffle_groups(apart, WORD_INDEX % 8 * 0x101 + 0x800);
+}

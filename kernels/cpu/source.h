@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* The input's pixels as floats, unpacked and, from a mosaic, demosaiced. One for each thread. */
+#pragma once
+
+#include "cpu/rows.h"
+#include "cpu/scratch.h"
+
+/* Two neighbouring rows reach this many. */
+#define KEPT_MOSAIC_ROWS (2 * DIFFERENCE_REACH + 4)
+#define KEPT_DIFFERENCE_ROWS 4
+
+struct row_source {
+	struct spare_step spare;
+	struct mosaic_row mosaic[KEPT_MOSAIC_ROWS];
+	float *differences[KEPT_DIFFERENCE_ROWS];
+	int mosaic_y[KEPT_MOSAIC_ROWS], differences_y[KEPT_DIFFERENCE_ROWS]; /* what each holds */
+};
+
+void row_source_init(struct row_source *source, const struct plan *plan, struct scratch *scratch);
+
+/* Before each frame. */
+void row_source_forget(struct row_source *source);
+
+/* @count pixels from @x, a multiple of 4, and maybe more, up to a whole step. */
+void row_source_read(struct row_source *source, const struct cpu_frame *frame, int x, int y,
+		     int count, const struct real_row *out);

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The CPU's inner loops, compiled once for each instruction set from simd/.
+ *
+ * Each works on a piece of a row in whole steps, so the caller rounds counts up and provides the
+ * room. Nothing needs alignment.
+ */
+#pragma once
+
+#include "maths/samples.h"
+
+#define LONGEST_STEP 64
+/* A step of packed samples is read in vectors that end up to this far past it. */
+#define PACKED_OVERREAD_BYTES 8
+
+/* A piece of one row, in each plane. */
+struct stored_row {
+	uint8_t *plane[4];
+};
+
+struct real_row {
+	float *channel[4];
+};
+
+/* A mosaic row split by column parity, so that all lanes hold the same kind of site. */
+struct mosaic_row {
+	float *parity[2];
+};
+
+/* The colour map of a plain 8-bit pipeline, for 16-bit lanes. */
+struct fixed_map {
+	bool reorders;	    /* it leaves values as they are */
+	bool swapped;	    /* and exchanges R with B, or U with V */
+	int16_t gain[3][3]; /* Q13 */
+	int16_t offset[3];  /* Q5, with the rounding half */
+};
+
+#define FIXED_GAIN_BITS 13
+#define FIXED_RESULT_BITS 5
+
+/*
+ * Rows of a plain 8-bit pipeline: one, or two for a 4:2:0 output. A mosaic's in[].plane[1] and
+ * [2] are the rows above and below, and all three can be read from one sample before to one after.
+ */
+struct fixed_rows {
+	struct stored_row in[2], out[2];
+	int y[2];
+};
+
+struct cpu_stages {
+	const char *name;
+	bool (*supported)(void);
+	int step; /* pixels */
+
+	void (*convert_fixed)(const struct plan *plan, const struct fixed_map *map,
+			      const struct fixed_rows *rows, int count);
+
+	void (*unpack)(const struct plan *plan, const struct stored_row *in,
+		       const struct real_row *out, int count);
+	void (*tone)(const struct plan *plan, const struct real_row *row, int count);
+	/* Applies @colour first. Takes two rows for a 4:2:0 output. */
+	void (*pack)(const struct plan *plan, const struct affine *colour,
+		     const struct real_row in[2], const struct stored_row out[2], int count);
+
+	/* To balanced samples. */
+	void (*unpack_mosaic)(const struct plan *plan, int y, const uint8_t *in,
+			      const struct mosaic_row *out, int count);
+	/* For the red or blue sites, at @parity, of rows[DIFFERENCE_REACH]. */
+	void (*differences)(const struct mosaic_row *rows, int parity, float *out, int count);
+	/* Of the middle one of three rows; @differences is NULL for bilinear. */
+	void (*demosaic)(const struct mosaic_row rows[3], const float *const differences[3],
+			 int parity, bool odd_row, const struct real_row *out, int count);
+};
+
+extern const struct cpu_stages avx512_stages, avx2_stages, neon_stages, portable_stages;
+
+/* The column parity of the red or blue sites in row @y. */
+static inline int mosaic_parity(const struct plan *plan, int y)
+{
+	return (plan->mosaic.green_first ^ y) & 1;
+}

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: MIT
+/* Starting and stopping the CUDA back end. */
+#include <errno.h>
+
+#include "cuda/memory.h"
+#include "cuda/run.h"
+
+extern const uint8_t camring_fatbin[]; /* in fatbin.S */
+
+static void release_objects(const struct cuda_engine *cuda)
+{
+	int err;
+
+	CUDA_ENTER(cuda, err, NULL);
+	if (cuda->finished)
+		cuda->driver->cuEventDestroy(cuda->finished);
+	if (cuda->own_stream)
+		cuda->driver->cuStreamDestroy(cuda->own_stream);
+	if (cuda->module)
+		cuda->driver->cuModuleUnload(cuda->module);
+}
+
+static void cuda_destroy(struct camring_engine *engine)
+{
+	struct cuda_engine *cuda = cuda_engine_of(engine);
+
+	if (cuda->context) {
+		release_objects(cuda);
+		cuda->driver->cuDevicePrimaryCtxRelease(cuda->device);
+	}
+	free(cuda);
+}
+
+static void cuda_use_stream(struct camring_engine *engine, void *stream)
+{
+	cuda_engine_of(engine)->stream = stream;
+	cuda_engine_of(engine)->callers_stream = true;
+}
+
+static const struct backend cuda_backend = {
+	.id = CAMRING_BACKEND_CUDA,
+	.destroy = cuda_destroy,
+	.alloc = cuda_alloc,
+	.free = cuda_free,
+	.prepare = cuda_prepare,
+	.discard = cuda_discard,
+	.run = cuda_run,
+	.attach = cuda_attach,
+	.detach = cuda_detach,
+	.reaches = cuda_reaches,
+	.use_stream = cuda_use_stream,
+	.fetch_rows = cuda_fetch_rows,
+};
+
+static int open_device(struct cuda_engine *cuda, int *architecture, struct camring_error *error)
+{
+	int major = 0, minor = 0, integrated = 0;
+	char name[256];
+	int err = CUDA_CALL(cuda, error, cuInit, 0);
+
+	err = err ?: CUDA_CALL(cuda, error, cuDeviceGet, &cuda->device, 0);
+	err = err ?: CUDA_CALL(cuda, error, cuDeviceGetName, name, sizeof(name), cuda->device);
+	err = err
+		      ?: CUDA_CALL(cuda, error, cuDeviceGetAttribute, &major,
+				   CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, cuda->device);
+	err = err
+		      ?: CUDA_CALL(cuda, error, cuDeviceGetAttribute, &minor,
+				   CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, cuda->device);
+	err = err
+		      ?: CUDA_CALL(cuda, error, cuDeviceGetAttribute, &integrated,
+				   CU_DEVICE_ATTRIBUTE_INTEGRATED, cuda->device);
+	err = err
+		      ?: CUDA_CALL(cuda, error, cuDeviceGetAttribute, &cuda->multiprocessors,
+				   CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, cuda->device);
+	err = err ?: CUDA_CALL(cuda, error, cuDevicePrimaryCtxRetain, &cuda->context, cuda->device);
+	if (err < 0)
+		return err;
+	cuda->integrated = integrated;
+	*architecture = 10 * major + minor;
+	snprintf(cuda->engine.description, sizeof(cuda->engine.description), "cuda (%s, SM %d)",
+		 name, *architecture);
+	return 0;
+}
+
+static int load_kernels(struct cuda_engine *cuda, int architecture, struct camring_error *error)
+{
+	int err;
+
+	CUDA_ENTER(cuda, err, error);
+	if (err < 0)
+		return err;
+	err = CUDA_CALL(cuda, error, cuModuleLoadData, &cuda->module, camring_fatbin);
+	if (err < 0) {
+#ifndef HAVE_CUDA_KERNELS
+		error_set(error, err, "camring was built without nvcc");
+#endif
+		error_append(error,
+			     "; build it with this machine's CUDA toolkit and --with-cuda-archs=%d",
+			     architecture);
+		return err;
+	}
+	err = CUDA_CALL(cuda, error, cuStreamCreate, &cuda->own_stream, CU_STREAM_NON_BLOCKING);
+	cuda->stream = cuda->own_stream;
+	return err
+		       ?: CUDA_CALL(cuda, error, cuEventCreate, &cuda->finished,
+				    CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
+}
+
+int engine_new_cuda(struct camring_engine **out, struct camring_error *error)
+{
+	const char *why;
+	const struct cuda_driver *driver = cuda_driver_load(&why);
+
+	if (!driver)
+		return error_set(error, -ENODEV, "%s", why);
+
+	struct cuda_engine *cuda = calloc(1, sizeof(*cuda));
+	int architecture = 0;
+
+	if (!cuda)
+		return error_set(error, -ENOMEM, "out of memory");
+	cuda->engine.backend = &cuda_backend;
+	cuda->driver = driver;
+
+	int err =
+		open_device(cuda, &architecture, error) ?: load_kernels(cuda, architecture, error);
+
+	if (err < 0) {
+		cuda_destroy(&cuda->engine);
+		return err;
+	}
+	*out = &cuda->engine;
+	return 0;
+}

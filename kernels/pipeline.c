@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+
+#include "backend.h"
+#include "common/picture.h"
+#include "plan/planner.h"
+
+struct camring_image camring_image_at(const struct camring_picture *picture, const void *data)
+{
+	struct camring_image image = { 0 };
+
+	for (unsigned plane = 0; plane < picture->planes; plane++) {
+		image.data[plane] = (uint8_t *)data + picture->offset[plane];
+		image.stride[plane] = picture->stride[plane];
+	}
+	return image;
+}
+
+int camring_pipeline_new(struct camring_engine *engine, const struct camring_settings *settings,
+			 struct camring_pipeline **out, struct camring_error *error)
+{
+	CAMRING_AUTO(camring_pipeline) *pipeline = calloc(1, sizeof(*pipeline));
+	if (!pipeline)
+		return error_set(error, -ENOMEM, "out of memory");
+	pipeline->engine = engine;
+	pipeline->native = settings->output.as.native;
+
+	int err = output_describe(settings, &pipeline->output, error);
+
+	if (err < 0)
+		return err;
+	if (settings->input.format->arrangement == ARRANGE_COMPRESSED)
+		return error_blame(error, CAMRING_INPUT, "format",
+				   "format %s must be decoded before it can be converted",
+				   settings->input.format->name);
+	input_describe(&settings->input, &pipeline->input, NULL);
+	plan_pipeline(&pipeline->plan, &pipeline->developer, settings, &pipeline->input,
+		      &pipeline->output);
+
+	if (develop_is_automatic(&pipeline->developer)) {
+		pipeline->survey = malloc(sizeof(*pipeline->survey));
+		pipeline->scene = malloc(sizeof(*pipeline->scene));
+		if (!pipeline->survey || !pipeline->scene)
+			return error_set(error, -ENOMEM, "out of memory");
+	}
+	err = engine->backend->prepare(pipeline, error);
+	if (err < 0)
+		return err;
+	*out = CAMRING_MOVE(pipeline);
+	return 0;
+}
+
+void camring_pipeline_free(struct camring_pipeline *pipeline)
+{
+	if (!pipeline)
+		return;
+	if (pipeline->prepared)
+		pipeline->engine->backend->discard(pipeline);
+	free(pipeline->survey);
+	free(pipeline->scene);
+	free(pipeline);
+}
+
+void camring_pipeline_reset(struct camring_pipeline *pipeline)
+{
+	pipeline->developer.settled = false;
+}
+
+const struct camring_picture *camring_pipeline_picture(const struct camring_pipeline *pipeline,
+						       enum camring_side side)
+{
+	return side == CAMRING_INPUT ? &pipeline->input : &pipeline->output;
+}
+
+static int check_image(const struct plan_side *side, const struct camring_image *image,
+		       const char *name, struct camring_error *error)
+{
+	for (int plane = 0; plane < side->planes; plane++) {
+		size_t row_bytes = side_bytes(side, plane, side->width);
+
+		if (!image->data[plane] || image->stride[plane] < row_bytes)
+			return error_set(error, -EINVAL,
+					 "plane %d of the %s needs memory and a stride of at least "
+					 "%zu bytes",
+					 plane, name, row_bytes);
+	}
+	return 0;
+}
+
+static int check_job(const struct camring_engine *engine, const struct camring_image *input,
+		     const struct camring_job *job, const struct camring_pipeline *first,
+		     struct camring_error *error)
+{
+	const struct camring_pipeline *pipeline = job->pipeline;
+
+	if (pipeline->engine != engine || pipeline->input.format != first->input.format ||
+	    pipeline->input.width != first->input.width ||
+	    pipeline->input.height != first->input.height)
+		return error_set(error, -EINVAL,
+				 "pipelines that run together need the same engine, input format "
+				 "and input size");
+	return check_image(&pipeline->plan.in, input, "input", error)
+		       ?: check_image(&pipeline->plan.out, &job->output, "output", error);
+}
+
+static int follow_scene(struct camring_pipeline *pipeline, const struct camring_image *input,
+			struct camring_error *error)
+{
+	const struct backend *backend = pipeline->engine->backend;
+	struct developer *developer = &pipeline->developer;
+
+	if (develop_wants_survey(developer)) {
+		struct survey_rows rows =
+			survey_pick_rows(&pipeline->plan.in, input->data[0], input->stride[0]);
+		int err = backend->fetch_rows
+				  ? backend->fetch_rows(pipeline, !developer->settled, &rows, error)
+				  : 0;
+
+		if (err < 0)
+			return err;
+		survey_take(pipeline->survey, &pipeline->plan, &rows);
+		scene_from_survey(pipeline->scene, pipeline->survey, developer->format);
+		develop_judge(developer, pipeline->scene);
+	}
+	develop_advance(developer, &pipeline->plan);
+	return 0;
+}
+
+int camring_engine_run(struct camring_engine *engine, const struct camring_image *input,
+		       const struct camring_job *jobs, size_t count, struct camring_error *error)
+{
+	for (size_t i = 0; i < count; i++) {
+		int err = check_job(engine, input, &jobs[i], jobs[0].pipeline, error)
+				  ?: follow_scene(jobs[i].pipeline, input, error);
+
+		if (err < 0)
+			return err;
+	}
+	return count ? engine->backend->run(engine, input, jobs, count, error) : 0;
+}
+
+int camring_pipeline_run(struct camring_pipeline *pipeline, const struct camring_image *input,
+			 const struct camring_image *output, struct camring_error *error)
+{
+	return camring_engine_run(pipeline->engine, input,
+				  &(struct camring_job){ pipeline, *output }, 1, error);
+}

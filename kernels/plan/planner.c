@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: MIT
+#include "plan/planner.h"
+
+#include "common/picture.h"
+#include "plan/colour.h"
+
+static struct plan_side side_of(const struct camring_picture *picture)
+{
+	const struct format *format = format_get(picture->format);
+
+	return (struct plan_side){
+		.arrangement = picture_arrangement(picture),
+		.sample = format->sample,
+		.width = (int)picture->width,
+		.height = (int)picture->height,
+		.planes = (int)picture->planes,
+		.chroma_row_shift = format->half_height,
+	};
+}
+
+void plan_input(struct plan *plan, const struct input_settings *input,
+		const struct camring_picture *picture)
+{
+	*plan = (struct plan){
+		.in = side_of(picture),
+		.shift = (uint32_t)number_or(&input->shift, 0, input->format->shift),
+		.mask = (1u << MIN(picture->bits, 16)) - 1,
+	};
+}
+
+void plan_pipeline(struct plan *plan, struct developer *developer,
+		   const struct camring_settings *settings, const struct camring_picture *in,
+		   const struct camring_picture *out)
+{
+	bool developed = develop_is_needed(settings);
+
+	plan_input(plan, &settings->input, in);
+	plan->out = side_of(out);
+	if (developed)
+		develop_plan(developer, plan, settings);
+	colour_plan(plan, settings, in, out, developed);
+}
+
+struct exposure_reading exposure_measure(const struct input_settings *input,
+					 const struct camring_image *image)
+{
+	struct camring_picture picture;
+	struct survey survey;
+	struct scene scene;
+	struct plan plan;
+
+	if (input_describe(input, &picture, NULL) < 0)
+		return (struct exposure_reading){ 0 };
+	plan_input(&plan, input, &picture);
+
+	struct survey_rows rows = survey_pick_rows(&plan.in, image->data[0], image->stride[0]);
+
+	survey_take(&survey, &plan, &rows);
+	scene_from_survey(&scene, &survey, input->format);
+	return scene_exposure(&scene);
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* From checked settings to a plan. */
+#pragma once
+
+#include "plan/develop.h"
+
+/* Just enough of a plan to read the input's samples. */
+void plan_input(struct plan *plan, const struct input_settings *input,
+		const struct camring_picture *picture);
+
+void plan_pipeline(struct plan *plan, struct developer *developer,
+		   const struct camring_settings *settings, const struct camring_picture *in,
+		   const struct camring_picture *out);

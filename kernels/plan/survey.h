@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A sparse sample of a raw frame, for the automatic settings. It is small enough to take on the
+ * CPU for every back end, so they all develop a frame alike.
+ */
+#pragma once
+
+#include "plan/plan.h"
+
+#define SURVEY_COLUMNS 64
+#define SURVEY_ROWS 40
+
+/* Evenly spread pairs of rows, in host memory. */
+struct survey_rows {
+	const uint8_t *first;
+	size_t row_stride; /* within a pair */
+	size_t pair_stride;
+	int pairs;
+};
+
+/* 2x2 tiles of samples, by row and column, where 1 is the sensor's maximum. */
+struct survey {
+	int count;
+	float tile[SURVEY_COLUMNS * SURVEY_ROWS][2][2];
+};
+
+/* Picks the rows of a frame whose first plane is at @data. Reads nothing. */
+struct survey_rows survey_pick_rows(const struct plan_side *side, const void *data, size_t stride);
+
+void survey_take(struct survey *survey, const struct plan *plan, const struct survey_rows *rows);
