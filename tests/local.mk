@@ -11,6 +11,8 @@ libsupport_la_SOURCES = \
 	tests/support/support.h
 libsupport_la_LIBADD = $(CHECK_LIBS) -ldl
 
+include tests/fake-camera/local.mk
+
 check_PROGRAMS += tests/daemon/test-log
 TESTS += tests/daemon/test-log
 tests_daemon_test_log_LDADD = libsupport.la liblog.la
