@@ -7,3 +7,4 @@ int command_stat(int argc, char **argv);
 int command_top(int argc, char **argv);
 int command_snap(int argc, char **argv);
 int command_cat(int argc, char **argv);
+int command_probe(int argc, char **argv);

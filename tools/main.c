@@ -19,6 +19,7 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "probe", command_probe, "List the cameras and the GPU, as a working configuration" },
 	{ 0 },
 };
 

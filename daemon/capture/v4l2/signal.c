@@ -103,10 +103,23 @@ static int lock_analogue(const struct device *device, const struct v4l2_input *i
 	return 0;
 }
 
+static struct v4l2_input current_input(const struct device *device)
+{
+	struct v4l2_input input = { 0 };
+
+	if (device_ioctl(device, VIDIOC_G_INPUT, &input.index) == 0)
+		device_ioctl(device, VIDIOC_ENUMINPUT, &input);
+	return input;
+}
+
+bool signal_is_external(const struct device *device)
+{
+	return current_input(device).capabilities & (V4L2_IN_CAP_DV_TIMINGS | V4L2_IN_CAP_STD);
+}
+
 int signal_lock(const struct device *device, const struct camera_settings *settings,
 		struct video_signal *signal, struct camring_error *error)
 {
-	struct v4l2_input input = { 0 };
 	int err = 0;
 
 	*signal = (struct video_signal){ 0 };
@@ -114,8 +127,9 @@ int signal_lock(const struct device *device, const struct camera_settings *setti
 		err = select_connector(device, (int)settings->connector.at[0], error);
 	if (err < 0)
 		return err;
-	if (device_ioctl(device, VIDIOC_G_INPUT, &input.index) == 0)
-		device_ioctl(device, VIDIOC_ENUMINPUT, &input);
+
+	struct v4l2_input input = current_input(device);
+
 	/* Before looking, so that no change can slip in between. */
 	device_ioctl(device, VIDIOC_SUBSCRIBE_EVENT,
 		     &(struct v4l2_event_subscription){ V4L2_EVENT_SOURCE_CHANGE, input.index });

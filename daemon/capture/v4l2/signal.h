@@ -11,6 +11,9 @@ struct video_signal {
 	double fps;	  /* 0 if unknown */
 };
 
+/* Whether the connector in use takes a video signal. It changes nothing. */
+bool signal_is_external(const struct device *device);
+
 /* Selects the configured connector, and sets the driver to the signal on it. -ENOLINK. */
 int signal_lock(const struct device *device, const struct camera_settings *settings,
 		struct video_signal *signal, struct camring_error *error);
