@@ -12,6 +12,7 @@ libsupport_la_SOURCES = \
 libsupport_la_LIBADD = $(CHECK_LIBS) -ldl
 
 include tests/fake-camera/local.mk
+include tests/capture/local.mk
 
 check_PROGRAMS += tests/daemon/test-log
 TESTS += tests/daemon/test-log
