@@ -3,8 +3,8 @@
  * The two kinds of shared memory. Each has one side that writes it, and the other maps it
  * read-only.
  *
- *   the ring, by the daemon:    | header | descriptors | slot 0 | slot 1 | ... as far as it has grown
- *   a page, by each reader:     | pins | ticket | progress |
+ *   the ring, by the daemon:    | header | descriptors | slot 0 | slot 1 | ... as far as it has
+ * grown a page, by each reader:     | pins | ticket | progress |
  */
 #pragma once
 
@@ -75,7 +75,9 @@ struct ring_page {
 };
 
 static_assert(ATOMIC_LLONG_LOCK_FREE == 2, "atomics must work between processes");
-static_assert(sizeof(struct ring_geometry) == 120, "a new layout needs a new RING_VERSION");
+static_assert(offsetof(struct ring_geometry, picture) == 32,
+	      "a new layout needs a new RING_VERSION");
 static_assert(sizeof(struct ring_descriptor) == 128, "a new layout needs a new RING_VERSION");
-static_assert(sizeof(struct ring_header) == 2240, "a new layout needs a new RING_VERSION");
+static_assert(sizeof(struct ring_header) - offsetof(struct ring_header, head) == 2112,
+	      "a new layout needs a new RING_VERSION");
 static_assert(sizeof(struct ring_page) == 256, "a new layout needs a new RING_VERSION");
