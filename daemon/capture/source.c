@@ -99,7 +99,7 @@ static const char *after_prefix(const char *text, const char *prefix)
 						      : NULL;
 }
 
-static bool is_camera(const struct camera_settings *settings)
+bool source_is_camera(const struct camera_settings *settings)
 {
 	return !after_prefix(settings->device, "file:") &&
 	       !after_prefix(settings->device, "pattern:");
@@ -116,11 +116,11 @@ static int check_keys(const struct camera_settings *settings, struct camring_err
 		return error_blame(error, CAMRING_INPUT, "device",
 				   "device is missing; it takes a path such as /dev/video0, "
 				   "file:PATH or pattern:bars");
-	if (needs_camera && !is_camera(settings))
+	if (needs_camera && !source_is_camera(settings))
 		return error_blame(error, CAMRING_INPUT, needs_camera,
 				   "%s needs a V4L2 camera, and the device is %s", needs_camera,
 				   settings->device);
-	if (is_camera(settings) && !strchr(settings->device, '/'))
+	if (source_is_camera(settings) && !strchr(settings->device, '/'))
 		return error_blame(error, CAMRING_INPUT, "device",
 				   "device cannot be '%s'; it takes a path such as /dev/video0, "
 				   "file:PATH or pattern:bars",
@@ -158,8 +158,8 @@ int source_check(const struct camera_settings *settings, struct camring_error *e
 {
 	CAMRING_AUTO(source) *source = NULL;
 
-	return is_camera(settings) ? check_keys(settings, error)
-				   : source_open(settings, &source, error);
+	return source_is_camera(settings) ? check_keys(settings, error)
+					  : source_open(settings, &source, error);
 }
 
 const struct source_info *source_info(const struct source *source)

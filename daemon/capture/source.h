@@ -47,6 +47,9 @@ struct source_frame {
 	uint32_t driver_drops; /* frames that it lost just before this one */
 };
 
+/* Not a file or a pattern. */
+bool source_is_camera(const struct camera_settings *settings);
+
 /* What can be told without the device, for a configuration check. -EINVAL. */
 int source_check(const struct camera_settings *settings, struct camring_error *error);
 

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* All the cameras, and bringing them from one configuration to the next. */
+#pragma once
+
+#include "daemon/camera.h"
+
+struct fleet {
+	struct camera_host *host;
+	struct daemon_settings settings; /* that the cameras' engines were made with */
+	struct camera *cameras[CONFIG_MAX_CAMERAS];
+	unsigned count;
+	char logged_engine[512];
+};
+
+/* Finds what it can of @config's faults, with the cameras' present modes, and changes nothing. */
+int fleet_check(const struct fleet *fleet, const struct config *config,
+		struct camring_error *error);
+
+/*
+ * Starts, changes and frees cameras and streams to match @config. After a failure they point into
+ * both this configuration and the last, so apply that again, or clear the fleet.
+ */
+int fleet_apply(struct fleet *fleet, const struct config *config, struct camring_error *error);
+
+void fleet_clear(struct fleet *fleet);
+
+/* Tries the cameras that are closed now, not at their next turn. */
+void fleet_start(struct fleet *fleet);
+
+bool fleet_has_settled(const struct fleet *fleet);
+
+/* One line, with the cameras in trouble first. */
+void fleet_describe(const struct fleet *fleet, char *text, size_t size);

@@ -1,0 +1,333 @@
+// SPDX-License-Identifier: MIT
+#include "daemon/stream.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+#include "common/picture.h"
+#include "daemon/log.h"
+
+/* An outlet, and what it was planned from. */
+struct plan {
+	struct outlet outlet;
+	struct camring_settings settings;
+	bool mjpeg;
+	double fps;
+};
+
+struct stream {
+	struct feed *feed;
+	const struct stream_config *config;
+	struct ring_writer *writer;
+	struct ring_settings ring;
+	struct plan *plan; /* NULL while it has no frames to give */
+	unsigned readers;
+	bool unregistered; /* CUDA refused some of the ring */
+	bool ring_is_new; /* the next memory to register is another ring's first */
+	struct camring_error problem;
+	char logged[1024];
+	struct log_limit refusals, changes;
+};
+
+static void plan_free(struct plan *plan)
+{
+	if (plan)
+		camring_pipeline_free(plan->outlet.pipeline);
+	free(plan);
+}
+
+CAMRING_DEFINE_AUTO(plan)
+
+static bool plan_suits_camera(const struct plan *plan, const struct source_info *info)
+{
+	return !info || (plan->mjpeg == info->mjpeg &&
+			 memcmp(&plan->settings.input, &info->input, sizeof(info->input)) == 0);
+}
+
+static bool plan_suits_stream(const struct plan *plan, const struct stream_settings *settings)
+{
+	return plan->fps == settings->fps &&
+	       memcmp(&plan->settings.output, &settings->output, sizeof(settings->output)) == 0;
+}
+
+static int plan_compressed(struct plan *plan, struct camring_error *error)
+{
+	const struct size *size = &plan->settings.input.size;
+	int err = output_describe(&plan->settings, &plan->outlet.picture, error);
+
+	if (err < 0)
+		return err;
+	return picture_init(&plan->outlet.picture, format_get(CAMRING_FORMAT_MJPEG),
+			    CAMRING_LAYOUT_HWC, size->width, size->height, 0);
+}
+
+static int plan_pipeline(struct plan *plan, struct camring_engine *engine,
+			 struct camring_error *error)
+{
+	int err = camring_pipeline_new(engine, &plan->settings, &plan->outlet.pipeline, error);
+
+	if (err == 0)
+		plan->outlet.picture =
+			*camring_pipeline_picture(plan->outlet.pipeline, CAMRING_OUTPUT);
+	return err;
+}
+
+static int plan_new(const struct stream *stream, struct plan **out, struct camring_error *error)
+{
+	const struct stream_settings *settings = &stream->config->settings;
+	const struct source_info *info = stream->feed->info;
+	CAMRING_AUTO(plan) *plan = calloc(1, sizeof(*plan));
+
+	if (!plan)
+		return error_set(error, -ENOMEM, "out of memory");
+	memcpy(&plan->settings.input, &info->input, sizeof(info->input));
+	memcpy(&plan->settings.output, &settings->output, sizeof(settings->output));
+	plan->mjpeg = info->mjpeg;
+	plan->fps = settings->fps;
+	plan->outlet.writer = stream->writer;
+	plan->outlet.pacer.period_ns = settings->fps ? llround(NS_PER_S / settings->fps) : 0;
+
+	int err = info->mjpeg && settings->output.as.native
+			  ? plan_compressed(plan, error)
+			  : plan_pipeline(plan, stream->feed->fanout.engine, error);
+
+	if (err == 0)
+		*out = CAMRING_MOVE(plan);
+	return err;
+}
+
+/* Takes effect between two frames. */
+static void switch_plan(struct stream *stream, struct plan *plan)
+{
+	fanout_replace(&stream->feed->fanout, stream->plan ? &stream->plan->outlet : NULL,
+		       plan ? &plan->outlet : NULL);
+	plan_free(stream->plan);
+	stream->plan = plan;
+}
+
+static const char *backend_name(const struct stream *stream)
+{
+	return backend_names(camring_engine_backend(stream->feed->fanout.engine));
+}
+
+/* Fills in how a frame reaches the ring, and returns how often it is copied on the way. */
+static unsigned describe_path(const struct stream *stream, char *path, size_t size)
+{
+	const struct source_info *info = stream->feed->info;
+	bool cuda = camring_engine_backend(stream->feed->fanout.engine) == CAMRING_BACKEND_CUDA;
+	bool converts = stream->plan->outlet.pipeline;
+	bool copies = !converts || (cuda && stream->unregistered);
+
+	snprintf(path, size, "%s -> %s", info->path,
+		 !converts ? "copy to the ring"
+		 : copies  ? "CUDA kernel -> copy to the ring, which CUDA would not register"
+		 : cuda	   ? "CUDA kernel -> registered ring"
+			   : "CPU -> ring");
+	return info->copies + copies;
+}
+
+static void log_change(struct stream *stream, const struct ring_description *description)
+{
+	const struct camring_picture *picture = &stream->plan->outlet.picture;
+	char line[sizeof(stream->logged)];
+
+	snprintf(line, sizeof(line), "%s %ux%u; %s; copies per frame: %u",
+		 format_get(picture->format)->name, picture->width, picture->height,
+		 description->path, description->copies);
+	if (strcmp(line, stream->logged) != 0 && log_limit_pass(&stream->changes, monotonic_ns()))
+		log_stream(LOG_INFO, stream->config->section.name, "%s", line);
+	memcpy(stream->logged, line, sizeof(line));
+}
+
+void stream_describe(struct stream *stream)
+{
+	const struct feed *feed = stream->feed;
+	const char *problem = *feed->problem ? feed->problem : stream->problem.text;
+	double asked_fps = stream->config->settings.fps, fps = feed->info ? feed->info->fps : 0;
+	char path[512];
+	struct ring_description description = {
+		.camera = stream->config->camera->section.name,
+		.backend = backend_name(stream),
+		.problem = *problem ? problem : NULL,
+		.fps = asked_fps ? MIN(asked_fps, fps) : fps,
+	};
+
+	if (stream->plan && feed->info && *feed->info->path) {
+		description.copies = describe_path(stream, path, sizeof(path));
+		description.path = path;
+		log_change(stream, &description);
+	}
+	ring_writer_describe(stream->writer, &description);
+}
+
+void stream_show_state(struct stream *stream)
+{
+	ring_writer_set_state(stream->writer, stream->plan ? stream->feed->state : CAMRING_OFFLINE);
+}
+
+static void on_readers_changed(void *context, unsigned count)
+{
+	struct stream *stream = context;
+
+	stream->readers = count;
+	if (count == 0)
+		ring_writer_invalidate(stream->writer);
+	stream->feed->readers_changed(stream->feed);
+}
+
+static void on_reader_refused(void *context, pid_t pid, const char *why)
+{
+	struct stream *stream = context;
+
+	if (log_limit_pass(&stream->refusals, monotonic_ns()))
+		log_stream(LOG_WARNING, stream->config->section.name, "refused process %d: %s", pid,
+			   why);
+}
+
+static bool register_memory(void *context, void *memory, size_t size)
+{
+	struct stream *stream = context;
+	bool registered =
+		camring_memory_register(stream->feed->fanout.engine, memory, size, NULL) == 0;
+
+	if (CAMRING_TAKE(stream->ring_is_new, false) || !registered)
+		stream->unregistered = !registered;
+	if (!registered && stream->writer)
+		stream_describe(stream);
+	return registered;
+}
+
+static void unregister_memory(void *context, void *memory)
+{
+	const struct stream *stream = context;
+
+	camring_memory_unregister(stream->feed->fanout.engine, memory);
+}
+
+int stream_new(struct feed *feed, const struct stream_config *config, struct stream **out,
+	       struct camring_error *error)
+{
+	CAMRING_AUTO(stream) *stream = calloc(1, sizeof(*stream));
+	const struct ring_hooks hooks = { stream, on_readers_changed, on_reader_refused,
+					  register_memory, unregister_memory };
+
+	if (!stream)
+		return error_set(error, -ENOMEM, "out of memory");
+	stream->feed = feed;
+	stream->config = config;
+	directory_ring_settings(feed->directory, &config->settings, &stream->ring);
+
+	int err = ring_writer_new(feed->event, feed->directory->path, config->section.name,
+				  &stream->ring, &hooks, &stream->writer, error);
+
+	if (err < 0)
+		return section_locate(&config->section, err, error);
+	*out = CAMRING_MOVE(stream);
+	return 0;
+}
+
+void stream_free(struct stream *stream)
+{
+	if (!stream)
+		return;
+	switch_plan(stream, NULL);
+	ring_writer_free(stream->writer);
+	free(stream);
+}
+
+static int try_ring(struct stream *stream, const struct ring_settings *renewed,
+		    const struct camring_picture *picture, struct camring_error *error)
+{
+	int err = 0;
+
+	stream->ring_is_new = true;
+	if (renewed)
+		err = ring_writer_renew(stream->writer, renewed, picture, error);
+	else if (picture)
+		err = ring_writer_set_picture(stream->writer, picture, error);
+	stream->ring_is_new = false;
+	return err;
+}
+
+/* @renewed is NULL if the socket and its readers may stay. */
+static int replace_ring(struct stream *stream, const struct ring_settings *renewed,
+			const struct camring_picture *picture, struct camring_error *error)
+{
+	int err = try_ring(stream, renewed, picture, error);
+
+	/* There may be room for either ring, but not for both. */
+	if (err == -ENOSPC && ring_writer_set_picture(stream->writer, NULL, NULL) == 0)
+		err = try_ring(stream, renewed, picture, error);
+	if (err == 0 && renewed)
+		memcpy(&stream->ring, renewed, sizeof(*renewed));
+	return err;
+}
+
+static bool same_picture(const struct plan *one, const struct plan *other)
+{
+	return one && other &&
+	       memcmp(&one->outlet.picture, &other->outlet.picture, sizeof(one->outlet.picture)) ==
+		       0;
+}
+
+static int update(struct stream *stream, bool renew, struct camring_error *error)
+{
+	const struct stream_settings *settings = &stream->config->settings;
+	const struct feed *feed = stream->feed;
+	CAMRING_AUTO(plan) *plan = NULL;
+	struct ring_settings ring;
+
+	directory_ring_settings(feed->directory, settings, &ring);
+	renew |= memcmp(&ring, &stream->ring, sizeof(ring)) != 0;
+	if (!renew && stream->plan && plan_suits_camera(stream->plan, feed->info) &&
+	    plan_suits_stream(stream->plan, settings))
+		return 0;
+
+	int err = feed->info ? plan_new(stream, &plan, error) : 0;
+
+	if (err < 0)
+		return err;
+	if (renew || !same_picture(stream->plan, plan)) {
+		switch_plan(stream, NULL);
+		err = replace_ring(stream, renew ? &ring : NULL,
+				   plan ? &plan->outlet.picture : NULL, error);
+		if (err < 0)
+			return err;
+		ring_writer_set_state(stream->writer, plan ? feed->state : CAMRING_OFFLINE);
+	}
+	stream_describe(stream); /* before the first frame, which carries the rate */
+	switch_plan(stream, CAMRING_MOVE(plan));
+	return 0;
+}
+
+int stream_update(struct stream *stream, const struct stream_config *config, bool renew,
+		  struct camring_error *error)
+{
+	stream->config = config;
+	stream->problem.text[0] = '\0';
+
+	int err = update(stream, renew, error);
+
+	if (err < 0) {
+		stream_config_locate(config, err, error);
+		if (stream->plan && !plan_suits_camera(stream->plan, stream->feed->info))
+			switch_plan(stream, NULL);
+		if (!stream->plan) {
+			stream->problem = *error;
+			stream_show_state(stream);
+		}
+	}
+	stream_describe(stream);
+	return err;
+}
+
+const struct stream_config *stream_config(const struct stream *stream)
+{
+	return stream->config;
+}
+
+bool stream_has_readers(const struct stream *stream)
+{
+	return stream->readers > 0;
+}
