@@ -8,3 +8,4 @@ int command_top(int argc, char **argv);
 int command_snap(int argc, char **argv);
 int command_cat(int argc, char **argv);
 int command_probe(int argc, char **argv);
+int command_convert(int argc, char **argv);

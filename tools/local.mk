@@ -2,8 +2,13 @@
 bin_PROGRAMS += camring
 camring_SOURCES = \
 	tools/commands.h \
+	tools/convert-options.c \
+	tools/convert-options.h \
+	tools/convert-output.c \
+	tools/convert-output.h \
+	tools/convert.c \
 	tools/main.c
 camring_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
-camring_LDADD = libcapture.la libimage.la libkernels.la $(JANSSON_LIBS)
+camring_LDADD = libconfig.la libcapture.la libimage.la libkernels.la $(JANSSON_LIBS)
 
 camring_SOURCES += tools/probe-survey.c tools/probe-survey.h tools/probe.c

@@ -20,6 +20,7 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "probe", command_probe, "List the cameras and the GPU, as a working configuration" },
+	{ "convert", command_convert, "Convert a file of frames, as the daemon would" },
 	{ 0 },
 };
 

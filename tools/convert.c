@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <error.h>
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+#include "common/clock.h"
+#include "daemon/capture/source.h"
+#include "tools/commands.h"
+#include "tools/convert-options.h"
+#include "tools/convert-output.h"
+
+#define PROGRESS_AFTER_NS NS_PER_S
+#define PROGRESS_EVERY_NS (250 * NS_PER_MS)
+
+struct conversion {
+	struct convert_options options;
+	struct source *source;
+	struct camring_engine *engine;
+	struct camring_pipeline *pipeline; /* NULL passes the compressed bytes on */
+	struct camring_picture picture;
+	void *pixels;
+	struct output *output;
+	bool png;
+
+	uint64_t done, damaged;
+	int64_t started_ns, progress_ns; /* the latter is 0 while no progress is shown */
+	bool on_terminal;
+};
+
+static const char *ending_of(const char *path)
+{
+	const char *dot = strrchr(basename(path), '.');
+
+	return dot ? dot + 1 : "";
+}
+
+static bool is_one_of(const char *word, const char *const *words)
+{
+	while (*words && strcasecmp(*words, word) != 0)
+		words++;
+	return *words;
+}
+
+/* Bare pixels under such a name would only look like a damaged file. */
+static int check_ending(const char *ending, bool compressed, struct camring_error *why)
+{
+	static const char *const jpeg[] = { "jpg", "jpeg", "mjpg", "mjpeg", NULL };
+	static const char *const others[] = { "y4m", "bmp", "tif", "tiff", "gif", "webp", "ppm",
+					      "pgm", "npy", "avi", "mkv",  "mp4", NULL };
+
+	if (compressed && strcasecmp(ending, "png") == 0)
+		return error_set(why, -EINVAL,
+				 "a PNG cannot hold mjpeg; leave -o format=native out");
+	if (is_one_of(ending, others) || (!compressed && is_one_of(ending, jpeg)))
+		return error_set(why, -EINVAL,
+				 "cannot make a .%s file; name the output .png, or .raw for bare "
+				 "frames",
+				 ending);
+	return 0;
+}
+
+static int refuse_more_for_png(const struct conversion *conversion, struct camring_error *why)
+{
+	return error_set(why, -EINVAL,
+			 "a PNG holds one frame, and %s has more; add -n 1 for the first",
+			 conversion->options.input_path);
+}
+
+/* Everything that can be refused before the slow start of an engine. */
+static int plan(struct conversion *conversion, struct camring_error *why)
+{
+	struct convert_options *options = &conversion->options;
+	const struct source_info *info = source_info(conversion->source);
+	struct output_format *as = &options->settings.output.as;
+	const char *ending = ending_of(options->output_path);
+	const struct format *named = format_from_name(ending);
+
+	if (!as->format && !as->native && named && named->output)
+		as->format = named;
+	options->settings.input = info->input;
+	conversion->png = strcasecmp(ending, "png") == 0;
+	if (conversion->png && info->frames > 1 && options->frames != 1)
+		return refuse_more_for_png(conversion, why);
+
+	int err = check_ending(ending, info->mjpeg && as->native, why);
+
+	return err < 0 ? err : output_describe(&options->settings, &conversion->picture, why);
+}
+
+static int prepare(struct conversion *conversion, struct camring_error *why)
+{
+	const struct convert_options *options = &conversion->options;
+	int err = source_open_file(options->input_path, &options->settings.input,
+				   &conversion->source, why);
+
+	if (err == 0)
+		err = plan(conversion, why);
+	if (err == 0)
+		err = output_new(options->output_path, options->input_path, &conversion->output,
+				 why);
+	if (err == 0)
+		err = camring_engine_new(options->engine.backend, options->engine.threads,
+					 &conversion->engine, why);
+	if (err == 0)
+		err = source_start(conversion->source, conversion->engine, why);
+	if (err < 0 ||
+	    (source_info(conversion->source)->mjpeg && options->settings.output.as.native))
+		return err;
+	err = camring_pipeline_new(conversion->engine, &options->settings, &conversion->pipeline,
+				   why);
+	return err < 0 ? err
+		       : camring_memory_alloc(conversion->engine, CAMRING_MEMORY_MAPPED,
+					      conversion->picture.size, &conversion->pixels, why);
+}
+
+static int convert_frame(struct conversion *conversion, const struct source_frame *frame,
+			 struct camring_error *why)
+{
+	const struct camring_picture *picture = &conversion->picture;
+
+	if (!conversion->pipeline)
+		return output_write(conversion->output, frame->compressed, frame->bytes, why);
+	if (conversion->png && conversion->done > 0)
+		return refuse_more_for_png(conversion, why);
+
+	struct camring_image image = camring_image_at(picture, conversion->pixels);
+	int err = camring_pipeline_run(conversion->pipeline, &frame->image, &image, why);
+
+	if (err < 0)
+		return err;
+	return conversion->png
+		       ? output_write_png(conversion->output, picture, conversion->pixels, why)
+		       : output_write(conversion->output, conversion->pixels, picture->size, why);
+}
+
+static void show_progress(struct conversion *conversion)
+{
+	uint64_t total = source_info(conversion->source)->frames,
+		 limit = conversion->options.frames;
+	int64_t now_ns = monotonic_ns(), elapsed_ns = now_ns - conversion->started_ns;
+
+	if (!conversion->on_terminal || elapsed_ns < PROGRESS_AFTER_NS ||
+	    now_ns - conversion->progress_ns < PROGRESS_EVERY_NS)
+		return;
+	conversion->progress_ns = now_ns;
+	if (limit && (!total || limit < total))
+		total = limit;
+
+	double rate = (double)conversion->done * NS_PER_S / (double)elapsed_ns;
+
+	fprintf(stderr, "\rframe %" PRIu64, conversion->done);
+	if (total)
+		fprintf(stderr, " of %" PRIu64 ", %.0f s left", total,
+			(double)(total - conversion->done) / rate);
+	fprintf(stderr, ", %.0f a second\033[K", rate);
+}
+
+static int pass_damaged(struct conversion *conversion, struct camring_error *why)
+{
+	const struct camring_error cause = *why;
+
+	conversion->damaged++;
+	if (conversion->options.skip_damaged)
+		return 0;
+	return error_set(why, -EBADMSG, "frame %" PRIu64 " of %s: %s; --skip-damaged leaves it out",
+			 conversion->done + 1, conversion->options.input_path, cause.text);
+}
+
+static int convert_next(struct conversion *conversion, struct camring_error *why)
+{
+	struct source_frame frame;
+	int err = source_dequeue(conversion->source, conversion->pipeline, &frame, why);
+
+	if (err == -EBADMSG)
+		return pass_damaged(conversion, why);
+	if (err == 0)
+		err = convert_frame(conversion, &frame, why);
+	if (err < 0)
+		return err;
+	conversion->done++;
+	show_progress(conversion);
+	return source_requeue(conversion->source, why);
+}
+
+static int convert_all(struct conversion *conversion, struct camring_error *why)
+{
+	uint64_t limit = conversion->options.frames ? conversion->options.frames : UINT64_MAX;
+	int err = 0;
+
+	conversion->started_ns = monotonic_ns();
+	conversion->on_terminal = isatty(STDERR_FILENO);
+	while (err == 0 && conversion->done < limit)
+		err = convert_next(conversion, why);
+	if (conversion->progress_ns)
+		fputs("\r\033[K", stderr);
+	if (err < 0 && err != -ENODATA)
+		return err;
+	if (conversion->done == 0)
+		return error_set(why, -EINVAL, "%s has no sound frame",
+				 conversion->options.input_path);
+	if (conversion->damaged)
+		error(0, 0, "damaged frames left out: %" PRIu64, conversion->damaged);
+	return output_commit(conversion->output, why);
+}
+
+int command_convert(int argc, char **argv)
+{
+	struct conversion conversion = { 0 };
+	struct camring_error why;
+
+	convert_options_parse(argc, argv, &conversion.options);
+
+	int err = prepare(&conversion, &why);
+
+	if (err == 0)
+		err = convert_all(&conversion, &why);
+	if (err < 0)
+		error(0, 0, "%s", why.text);
+	output_free(conversion.output);
+	if (conversion.pixels)
+		camring_memory_free(conversion.engine, CAMRING_MEMORY_MAPPED, conversion.pixels);
+	camring_pipeline_free(conversion.pipeline);
+	source_free(conversion.source);
+	camring_engine_free(conversion.engine);
+	return err < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
