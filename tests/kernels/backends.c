@@ -8,9 +8,8 @@
 #include "common/cuda-driver.h"
 #include "tests/support/support.h"
 
-#define ARENA_BYTES (16 << 20)
+#define ARENA_BYTES (32 << 20)
 #define FENCE_BYTES (64 << 10) /* the largest page size */
-#define SEVERAL_THREADS 3
 #define CU_MEMORYTYPE_UNIFIED 4
 
 static struct backend backends[MAX_BACKENDS];
@@ -61,13 +60,12 @@ static void add(const char *name, struct camring_engine *engine, enum place plac
 	};
 }
 
-static void add_cpu(const char *instruction_set, unsigned threads)
+static void add_cpu(const char *name)
 {
-	const char *name = text_printf("%s on %u thread(s)", instruction_set, threads);
 	struct camring_engine *engine;
-	int err = is_wanted(name) ? engine_new_cpu(instruction_set, threads, &engine) : -ENOTSUP;
+	int err = is_wanted(name) ? engine_new_cpu(name, 1, &engine) : -ENOTSUP;
 
-	if (err == -ENOTSUP && !backend_is_needed(instruction_set))
+	if (err == -ENOTSUP && !backend_is_needed(name))
 		return;
 	ck_assert_msg(err == 0, "%s: %s", name, strerror(-err));
 	add(name, engine, PLACE_PAGEABLE);
@@ -92,10 +90,8 @@ size_t backend_count(void)
 
 	if (count)
 		return count;
-	for (size_t i = 0; i < ARRAY_SIZE(instruction_sets); i++) {
-		add_cpu(instruction_sets[i], 1);
-		add_cpu(instruction_sets[i], SEVERAL_THREADS);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(instruction_sets); i++)
+		add_cpu(instruction_sets[i]);
 	add_cuda("cuda in pageable memory", PLACE_PAGEABLE);
 	add_cuda("cuda in mapped memory", PLACE_MAPPED);
 	add_cuda("cuda in registered memory", PLACE_REGISTERED);

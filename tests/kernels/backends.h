@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Every way in which this machine can run a pipeline.
+ * Every way in which this machine can run a pipeline: each instruction set, by its name and on one
+ * thread, and CUDA in each kind of memory.
  *
  * CAMRING_TEST_BACKEND=WORD keeps only those with WORD in their names.
  * CAMRING_TEST_NEED=WORD, such as cuda or neon, fails the tests if there is none such.
@@ -10,7 +11,7 @@
 #include "engine.h"
 #include "reference/frame.h"
 
-#define MAX_BACKENDS 12
+#define MAX_BACKENDS 8
 
 enum place { PLACE_PAGEABLE, PLACE_MAPPED, PLACE_REGISTERED, PLACE_DEVICE };
 

@@ -8,6 +8,8 @@ libreference_la_SOURCES = \
 	tests/kernels/reference/formats.h \
 	tests/kernels/reference/frame.c \
 	tests/kernels/reference/frame.h \
+	tests/kernels/reference/mosaic.c \
+	tests/kernels/reference/mosaic.h \
 	tests/kernels/reference/pixels.c \
 	tests/kernels/reference/pixels.h \
 	tests/kernels/reference/recipe.c \
@@ -22,12 +24,24 @@ libtrial_la_SOURCES = \
 libtrial_la_LIBADD = libreference.la libsupport.la libkernels.la
 
 kernel_tests = \
+	tests/kernels/test-automatic \
 	tests/kernels/test-colour \
-	tests/kernels/test-matrix
+	tests/kernels/test-demosaic \
+	tests/kernels/test-engine \
+	tests/kernels/test-gpu \
+	tests/kernels/test-matrix \
+	tests/kernels/test-raw \
+	tests/kernels/test-settings
 check_PROGRAMS += $(kernel_tests)
 TESTS += $(kernel_tests)
+tests_kernels_test_automatic_LDADD = libtrial.la
 tests_kernels_test_colour_LDADD = libtrial.la
+tests_kernels_test_demosaic_LDADD = libtrial.la
+tests_kernels_test_engine_LDADD = libtrial.la
+tests_kernels_test_gpu_LDADD = libtrial.la
 tests_kernels_test_matrix_LDADD = libtrial.la
+tests_kernels_test_raw_LDADD = libtrial.la
+tests_kernels_test_settings_LDADD = libtrial.la
 
 # These alone, which need only libc and check. Set LOG_COMPILER to run them in an emulator.
 .PHONY: check-kernels

@@ -19,7 +19,7 @@ static const struct size_class {
 	{ "wide frames", 500, 2200, 1, 3, 1, 2 },
 	{ "tall frames", 1, 40, 30, 140, 1, 2 },
 	{ "frames of many tiles", 250, 700, 33, 100, 1, 30 },
-	{ "frames that split over threads", 900, 1100, 600, 720, 1, 400 },
+	{ "large frames", 900, 1100, 600, 720, 1, 400 },
 	{ "the widest frames", 16381, 16384, 1, 3, 1, 150 },
 	{ "the tallest frames", 1, 3, 16381, 16384, 1, 150 },
 };
@@ -120,6 +120,48 @@ START_TEST(common_pairs_are_right_at_every_width)
 }
 END_TEST
 
+static const struct {
+	const char *input, *output;
+	int width, height;
+} heavy[] = {
+	{ "yuyv", "rgb8", 3841, 2161 },
+	{ "nv12", "gray8", 4096, 3001 },
+	{ "bayer-rggb8", "gray8 develop=off demosaic=bilinear", 3840, 2162 },
+	{ "p010", "i420", 2001, 2003 },
+	{ "bayer-gbrg10", "rgb8", 1281, 1023 },
+	{ "bayer-grbg12p", "nv12 demosaic=bilinear", 16384, 67 },
+};
+
+/* Only frames this heavy are split. Each instruction set is held against itself on one thread. */
+START_TEST(threads_change_no_byte)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(heavy); i++) {
+		struct recipe recipe = recipe_for(heavy[i].input, heavy[i].output, heavy[i].width,
+						  heavy[i].height);
+
+		if (!trial_is_wanted(&recipe))
+			continue;
+
+		CAMRING_AUTO(frame) *input = input_random(&recipe);
+
+		for (size_t b = 0; b < backend_count(); b++) {
+			struct backend several = *backend_get(b);
+
+			if (camring_engine_backend(several.engine) != CAMRING_BACKEND_CPU)
+				continue;
+			ck_assert_int_eq(engine_new_cpu(several.name, 3, &several.engine), 0);
+
+			CAMRING_AUTO(frame) *expected = convert(backend_get(b), &recipe, input);
+			CAMRING_AUTO(frame) *got = convert(&several, &recipe, input);
+
+			camring_engine_free(several.engine);
+			ck_assert_msg(frame_difference(expected, got) == 0, "%s: %s", several.name,
+				      recipe_text(&recipe));
+		}
+	}
+}
+END_TEST
+
 START_TEST(the_reference_knows_every_format)
 {
 	const struct format *format;
@@ -137,11 +179,8 @@ START_TEST(the_comparison_notices_one_wrong_byte)
 {
 	struct recipe recipe = recipe_for("rgb8", "bgr8", 7, 5);
 	struct conversion conversion = recipe_read(&recipe);
-	CAMRING_AUTO(frame) *input = input_new(&recipe);
+	CAMRING_AUTO(frame) *input = input_random(&recipe);
 	struct verdict verdict;
-
-	frame_randomise(input, random_next(), 0, 1);
-
 	CAMRING_AUTO(frame) *output = convert(backend_get(0), &recipe, input);
 
 	for (size_t i = 0; i < output->size; i++) {
@@ -157,6 +196,7 @@ void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, every_pair_matches_the_reference, 0, ARRAY_SIZE(size_classes));
 	tcase_add_test(tests, common_pairs_are_right_at_every_width);
+	tcase_add_test(tests, threads_change_no_byte);
 	tcase_add_test(tests, the_reference_knows_every_format);
 	tcase_add_test(tests, the_comparison_notices_one_wrong_byte);
 }

@@ -42,6 +42,16 @@ struct frame *input_new(const struct recipe *recipe)
 	return side_new(&conversion.in);
 }
 
+struct frame *input_random(const struct recipe *recipe)
+{
+	struct conversion conversion = recipe_read(recipe);
+	struct frame *input = side_new(&conversion.in);
+
+	frame_randomise(input, random_next(), conversion.in.pixel_range[0],
+			conversion.in.pixel_range[1]);
+	return input;
+}
+
 struct frame *output_new(const struct recipe *recipe)
 {
 	struct conversion conversion = recipe_read(recipe);
@@ -142,17 +152,18 @@ void trial_run(const struct recipe *recipe, const struct frame *input)
 	trials++;
 }
 
+/* Later trials draw the same numbers whether or not this one runs, so a failure can be picked out.
+ */
 void trial_run_random(const struct recipe *recipe)
 {
-	if (!trial_is_wanted(recipe))
-		return;
+	uint64_t next_seed = random_next();
 
-	struct conversion conversion = recipe_read(recipe);
-	CAMRING_AUTO(frame) *input = side_new(&conversion.in);
+	if (trial_is_wanted(recipe)) {
+		CAMRING_AUTO(frame) *input = input_random(recipe);
 
-	frame_randomise(input, random_next(), conversion.in.pixel_range[0],
-			conversion.in.pixel_range[1]);
-	trial_run(recipe, input);
+		trial_run(recipe, input);
+	}
+	random_seed(next_seed);
 }
 
 void trials_finish(const char *title)

@@ -16,9 +16,10 @@ struct recipe recipe_for(const char *input, const char *output, int width, int h
 
 double random_between(double low, double high);
 
-/* An input for @recipe, in a random shape and still full of guard bytes. */
+/* Frames for @recipe, in a random shape: full of guard bytes, or of random pixels. */
 struct frame *input_new(const struct recipe *recipe);
 struct frame *output_new(const struct recipe *recipe);
+struct frame *input_random(const struct recipe *recipe);
 
 struct camring_pipeline *pipeline_for(struct camring_engine *engine, const struct recipe *recipe);
 

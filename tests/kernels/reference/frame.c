@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "frame.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "common/macros.h"
@@ -106,4 +107,26 @@ bool frame_guards_intact(const struct frame *frame)
 		}
 	}
 	return is_guard(gap, frame->block + frame->size);
+}
+
+double frame_difference(const struct frame *a, const struct frame *b)
+{
+	double worst = 0;
+
+	for (int plane = 0; plane < ref_planes(&a->format); plane++) {
+		int samples = ref_row_samples(&a->format, plane, a->width);
+
+		for (int y = 0; y < ref_rows(&a->format, plane, a->height); y++) {
+			bool same = memcmp(frame_row(a, plane, y), frame_row(b, plane, y),
+					   ref_row_bytes(&a->format, plane, a->width)) == 0;
+
+			for (int i = 0; !same && i < samples; i++) {
+				double apart =
+					fabs(frame_get(a, plane, y, i) - frame_get(b, plane, y, i));
+
+				worst = isnan(apart) ? INFINITY : MAX(worst, apart);
+			}
+		}
+	}
+	return worst;
 }

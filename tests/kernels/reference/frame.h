@@ -58,3 +58,6 @@ static inline void frame_put(struct frame *frame, int plane, int y, int index, d
 void frame_randomise(struct frame *frame, uint64_t seed, double low, double high);
 
 bool frame_guards_intact(const struct frame *frame);
+
+/* The largest difference between the samples of two frames of one format and size. */
+double frame_difference(const struct frame *a, const struct frame *b);

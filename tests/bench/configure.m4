@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: MIT
+# The benchmarks' peers. Each is optional, and nothing that is installed uses one.
+AC_CHECK_LIB([yuv], [YUY2ToARGB], [AC_CHECK_HEADER([libyuv.h], [have_libyuv=yes])])
+AS_IF([test "$have_libyuv" = yes], [AC_DEFINE([HAVE_LIBYUV], [1], [Benchmark beside libyuv.])])
+AM_CONDITIONAL([HAVE_LIBYUV], [test "$have_libyuv" = yes])
+
+PKG_CHECK_MODULES([SWSCALE], [libswscale libavutil], [have_swscale=yes], [have_swscale=no])
+AS_IF([test "$have_swscale" = yes], [AC_DEFINE([HAVE_SWSCALE], [1], [Benchmark beside swscale.])])
+AM_CONDITIONAL([HAVE_SWSCALE], [test "$have_swscale" = yes])
+
+# Its pkg-config file comes only with the whole of OpenCV. Naming the C++ compiler here, instead of
+# by AC_PROG_CXX, keeps it out of libtool and of every other build.
+AC_ARG_VAR([OPENCV_CXX], [the C++ compiler and flags for the benchmarks' OpenCV peer])
+: "${OPENCV_CXX:=c++ -O2 -isystem /usr/include/opencv4}"
+AC_MSG_CHECKING([for OpenCV's imgproc])
+AS_IF([test "$cross_compiling" != yes &&
+       echo '#include <opencv2/imgproc.hpp>' | $OPENCV_CXX -E -x c++ - >/dev/null 2>&1],
+	[have_opencv=yes; AC_DEFINE([HAVE_OPENCV], [1], [Benchmark beside OpenCV.])], [have_opencv=no])
+AC_MSG_RESULT([$have_opencv])
+AM_CONDITIONAL([HAVE_OPENCV], [test "$have_opencv" = yes])
+
+AC_ARG_WITH([npp], [AS_HELP_STRING([--with-npp=DIR],
+	[where NPP's include/ and lib/ are, for the GPU benchmark (default: with nvcc)])])
+AC_MSG_CHECKING([for NPP])
+AS_IF([test -n "$NVCC"], [CUDA_HOME=$(dirname "$(dirname "$(readlink -f "$(command -v $NVCC)")")")])
+AS_CASE([$with_npp], [yes|""], [NPP_HOME=$CUDA_HOME], [NPP_HOME=$with_npp])
+AS_IF([test -n "$NVCC" && test -f "$NPP_HOME/include/nppi.h"], [have_npp=yes], [have_npp=no])
+AC_MSG_RESULT([$have_npp])
+AC_SUBST([CUDA_HOME])
+AC_SUBST([NPP_HOME])
+AM_CONDITIONAL([HAVE_NPP], [test "$have_npp" = yes])

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: MIT
+# `make bench` runs these, with $(BENCH_FLAGS). `make check` neither builds nor runs them.
+benchmarks = tests/bench/bench-cpu
+EXTRA_PROGRAMS += tests/bench/bench-cpu tests/bench/bench-gpu tests/bench/demosaic-quality
+EXTRA_DIST += tests/bench/move-bytes.cu tests/bench/opencv.cpp
+CLEANFILES += $(benchmarks) tests/bench/demosaic-quality tests/bench/move-bytes.o tests/bench/opencv.o
+
+bench_harness = \
+	tests/bench/bench.h \
+	tests/bench/check.c \
+	tests/bench/main.c \
+	tests/bench/race.c \
+	tests/bench/rows.c
+
+tests_bench_bench_cpu_SOURCES = $(bench_harness) tests/bench/cpu-peers.h tests/bench/cpu.c
+tests_bench_bench_cpu_CFLAGS = $(AM_CFLAGS) $(SWSCALE_CFLAGS)
+tests_bench_bench_cpu_LDADD = libreference.la libkernels.la
+if HAVE_LIBYUV
+tests_bench_bench_cpu_SOURCES += tests/bench/libyuv.c
+tests_bench_bench_cpu_LDADD += -lyuv
+endif
+if HAVE_SWSCALE
+tests_bench_bench_cpu_SOURCES += tests/bench/swscale.c
+tests_bench_bench_cpu_LDADD += $(SWSCALE_LIBS)
+endif
+if HAVE_OPENCV
+tests_bench_bench_cpu_LDADD += tests/bench/opencv.o -lopencv_imgproc -lopencv_core -lstdc++
+endif
+
+# It shares structures with the C files, so it follows their headers through one of their objects.
+tests/bench/opencv.o: tests/bench/opencv.cpp tests/bench/bench_cpu-cpu.$(OBJEXT)
+	$(AM_V_GEN)$(OPENCV_CXX) -fPIC -I. $(AM_CPPFLAGS) -c -o $@ $<
+
+if HAVE_NPP
+benchmarks += tests/bench/bench-gpu
+endif
+tests_bench_bench_gpu_SOURCES = $(bench_harness) tests/bench/gpu.c tests/bench/gpu.h tests/bench/npp.c
+tests_bench_bench_gpu_CFLAGS = $(AM_CFLAGS) -isystem $(CUDA_HOME)/include -isystem $(NPP_HOME)/include
+tests_bench_bench_gpu_LDADD = tests/bench/move-bytes.o libreference.la libkernels.la \
+	-L$(NPP_HOME)/lib -L$(CUDA_HOME)/lib64 -lnppicc -lnppidei -lnppig -lnppc -lcudart -lstdc++
+tests_bench_bench_gpu_LDFLAGS = -R $(NPP_HOME)/lib -R $(CUDA_HOME)/lib64
+
+tests/bench/move-bytes.o: tests/bench/move-bytes.cu
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) $(CUDA_GENCODE) $(NVCCFLAGS) -Xcompiler -fPIC -c -o $@ $<
+
+tests_bench_demosaic_quality_LDADD = libreference.la libimage.la libkernels.la
+
+.PHONY: bench bench-programs
+bench-programs: $(benchmarks) tests/bench/demosaic-quality
+bench: bench-programs
+	@status=0; for program in $(benchmarks); do ./$$program $(BENCH_FLAGS) || status=1; done; exit $$status

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: MIT
+#include "bench.h"
+
+#define BILINEAR "develop=off demosaic=bilinear"
+#define FIXED_RAW                                                    \
+	"black_level=8 white_balance=1.8,1,1.5 gain=1.2 gamma=srgb " \
+	"color_matrix=1.6,-0.4,-0.2,-0.3,1.5,-0.2,0,-0.5,1.5"
+#define TENSOR                                                        \
+	"size=640x640 fit=letterbox interpolation=linear layout=chw " \
+	"mean=0.485,0.456,0.406 std=0.229,0.224,0.225"
+
+/* clang-format off */
+#define TO_EACH_8_BIT(kind, input, label, keys) \
+	{ kind, input, "rgb8", label, keys }, \
+	{ kind, input, "bgr8", label, keys }, \
+	{ kind, input, "rgba8", label, keys }, \
+	{ kind, input, "bgra8", label, keys }, \
+	{ kind, input, "gray8", label, keys }
+
+static const struct row main_rows[] = {
+	TO_EACH_8_BIT(ROW_YUV, "yuyv", "", ""),
+	TO_EACH_8_BIT(ROW_YUV, "uyvy", "", ""),
+	TO_EACH_8_BIT(ROW_YUV, "nv12", "", ""),
+	{ ROW_YUV, "i420", "rgb8", "", "" },
+	TO_EACH_8_BIT(ROW_BILINEAR, "bayer-rggb8", "bilinear", BILINEAR),
+	{ ROW_BILINEAR, "bayer-rggb16", "rgb16", "bilinear", BILINEAR },
+	{ ROW_DEVELOP, "bayer-rggb8", "rgb8", "developed", FIXED_RAW },
+	{ ROW_DEVELOP, "bayer-rggb10", "rgb8", "developed", FIXED_RAW },
+	{ ROW_DEVELOP, "bayer-rggb10p", "rgb8", "developed", FIXED_RAW },
+	{ ROW_DEVELOP, "bayer-rggb10", "rgb8", "automatic", "" },
+	{ ROW_TENSOR, "yuyv", "rgb32f", "tensor", TENSOR },
+	{ ROW_TENSOR, "nv12", "rgb32f", "tensor", TENSOR },
+	{ ROW_TENSOR, "bayer-rggb8", "rgb32f", "tensor", TENSOR " " BILINEAR },
+	{ ROW_OTHER, "yuyv", "nv12", "", "" },
+	{ ROW_OTHER, "yuyv", "rgb32f", "", "" },
+	{ ROW_OTHER, "yuyv", "rgb16f", "chw", "layout=chw" },
+	{ ROW_OTHER, "rgb8", "bgr8", "", "" },
+	{ ROW_OTHER, "rgb8", "gray8", "", "" },
+	{ ROW_OTHER, "rgb8", "i420", "", "" },
+	{ ROW_OTHER, "bgra8", "rgb8", "", "" },
+	{ ROW_OTHER, "p010", "rgb8", "", "" },
+	{ ROW_OTHER, "gray16", "gray8", "", "" },
+};
+/* clang-format on */
+
+/* Every format to rgb8, then YUYV to every output; a mosaic comes from its like instead. */
+static struct row further_row(size_t index)
+{
+	const struct ref_format *format = &ref_formats[index % ref_format_count];
+
+	if (index < ref_format_count)
+		return format->tile ? (struct row){ ROW_OTHER, format->name, "rgb8", "bilinear",
+						    BILINEAR }
+				    : (struct row){ ROW_OTHER, format->name, "rgb8", "", "" };
+	if (!format->output)
+		return (struct row){ ROW_OTHER, format->name, "native", "", "" };
+	return (struct row){ ROW_OTHER, format->tile ? format->name : "yuyv", format->name, "",
+			     "" };
+}
+
+const struct row *row_get(size_t index, bool all)
+{
+	static struct row further;
+
+	if (index < ARRAY_SIZE(main_rows))
+		return &main_rows[index];
+	index -= ARRAY_SIZE(main_rows);
+	if (!all || index >= 2 * ref_format_count)
+		return NULL;
+	further = further_row(index);
+	return &further;
+}

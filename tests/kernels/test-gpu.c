@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: MIT
+/* What only a CUDA engine does. The other programs run on one too, wherever this does not skip. */
+#include <sys/wait.h>
+
+#include "trial.h"
+
+static struct backend *cuda_in(enum place place)
+{
+	for (size_t b = 0; b < backend_count(); b++)
+		if (camring_engine_backend(backend_get(b)->engine) == CAMRING_BACKEND_CUDA &&
+		    backend_get(b)->place == place)
+			return backend_get(b);
+	ck_abort_msg("no CUDA back end in this kind of memory");
+	return NULL;
+}
+
+static void assert_right(const struct recipe *recipe, const struct frame *input,
+			 struct frame *output)
+{
+	struct conversion conversion = recipe_read(recipe);
+	struct verdict verdict;
+
+	ref_compare(&conversion, input, &output, 1, 1, &verdict);
+	ck_assert_msg(verdict.worst < 1, "%s: %s", recipe_text(recipe), verdict_text(&verdict));
+	ck_assert(frame_guards_intact(output));
+}
+
+START_TEST(any_memory_converts_into_any_other)
+{
+	struct backend *pageable = cuda_in(PLACE_PAGEABLE);
+
+	for (int i = 0; i < 32; i++) {
+		struct backend *from = cuda_in(i % 4), *to = cuda_in(i / 4 % 4);
+		struct backend mixed = { "mixed memory",
+					 pageable->engine,
+					 PLACE_DEVICE,
+					 { from->arena[0], to->arena[1] } };
+		struct recipe recipe =
+			recipe_for(i / 16 ? "nv12" : "yuyv", i / 16 ? "i420" : "rgb8", 640, 30);
+		CAMRING_AUTO(frame) *input = input_random(&recipe);
+		CAMRING_AUTO(frame) *output = convert(&mixed, &recipe, input);
+
+		assert_right(&recipe, input, output);
+	}
+}
+END_TEST
+
+START_TEST(only_memory_that_cuda_knows_is_reached)
+{
+	for (enum place place = PLACE_PAGEABLE; place <= PLACE_DEVICE; place++)
+		ck_assert(engine_reaches(cuda_in(place)->engine, cuda_in(place)->arena[0] + 100,
+					 5000) == (place != PLACE_PAGEABLE));
+}
+END_TEST
+
+/* The default stream orders the conversion between the test's own copies. */
+START_TEST(work_goes_to_the_callers_stream)
+{
+	struct backend *backend = cuda_in(PLACE_DEVICE);
+
+	ck_assert_int_eq(camring_engine_use_stream(backend->engine, NULL), 0);
+	for (int i = 0; i < 5; i++) {
+		struct recipe recipe = recipe_for("uyvy", "bgra8", 1280, 200);
+		CAMRING_AUTO(frame) *input = input_random(&recipe);
+		CAMRING_AUTO(frame) *output = convert(backend, &recipe, input);
+
+		assert_right(&recipe, input, output);
+	}
+}
+END_TEST
+
+/* In a child, because the tests are forked and CUDA does not survive that. */
+static void skip_without_a_gpu(void)
+{
+	int status;
+
+	if (fork() == 0) {
+		struct camring_engine *engine;
+		struct camring_error error;
+
+		if (camring_engine_new(CAMRING_BACKEND_CUDA, 1, &engine, &error) < 0)
+			skip_program("the kernels are tested on the CPU alone: %s", error.text);
+		_exit(EXIT_SUCCESS);
+	}
+	if (wait(&status) < 0 || status != 0)
+		exit(WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE);
+}
+
+void add_tests(TCase *tests)
+{
+	if (!backend_is_needed("cuda"))
+		skip_without_a_gpu();
+	tcase_add_test(tests, any_memory_converts_into_any_other);
+	tcase_add_test(tests, only_memory_that_cuda_knows_is_reached);
+	tcase_add_test(tests, work_goes_to_the_callers_stream);
+}
