@@ -117,6 +117,21 @@ bool signal_is_external(const struct device *device)
 	return current_input(device).capabilities & (V4L2_IN_CAP_DV_TIMINGS | V4L2_IN_CAP_STD);
 }
 
+/* Only once locked, since that may raise the event too. A second look closes the gap. */
+static int watch(const struct device *device, uint32_t connector, const struct video_signal *signal,
+		 struct camring_error *error)
+{
+	struct v4l2_dv_timings now = { 0 };
+
+	device_ioctl(device, VIDIOC_SUBSCRIBE_EVENT,
+		     &(struct v4l2_event_subscription){ V4L2_EVENT_SOURCE_CHANGE, connector });
+	if (!signal->size.width ||
+	    (query_timings(device, &now, NULL) == 0 && now.bt.width == signal->size.width &&
+	     now.bt.height == signal->size.height))
+		return 0;
+	return signal_explain_change(device, error);
+}
+
 int signal_lock(const struct device *device, const struct camera_settings *settings,
 		struct video_signal *signal, struct camring_error *error)
 {
@@ -130,14 +145,11 @@ int signal_lock(const struct device *device, const struct camera_settings *setti
 
 	struct v4l2_input input = current_input(device);
 
-	/* Before looking, so that no change can slip in between. */
-	device_ioctl(device, VIDIOC_SUBSCRIBE_EVENT,
-		     &(struct v4l2_event_subscription){ V4L2_EVENT_SOURCE_CHANGE, input.index });
 	if (input.capabilities & V4L2_IN_CAP_DV_TIMINGS)
-		return lock_digital(device, signal, error);
-	if (input.capabilities & V4L2_IN_CAP_STD)
-		return lock_analogue(device, &input, signal, error);
-	return 0;
+		err = lock_digital(device, signal, error);
+	else if (input.capabilities & V4L2_IN_CAP_STD)
+		err = lock_analogue(device, &input, signal, error);
+	return err < 0 ? err : watch(device, input.index, signal, error);
 }
 
 int signal_explain_change(const struct device *device, struct camring_error *error)
