@@ -57,16 +57,22 @@ static long long integer_of(const json_t *object, const char *key)
 	return json_integer_value(json_object_get(object, key));
 }
 
+static int print_format(FILE *out, const json_t *mode)
+{
+	const char *name = text_of(mode, "format");
+
+	return fprintf(out, ";   %-7s %-13s", text_of(mode, "fourcc"),
+		       name ? name : "(unsupported)");
+}
+
 static void print_mode(FILE *out, const json_t *mode)
 {
 	const json_t *rates = json_object_get(mode, "fps"), *rate;
 	const char *joint = json_is_true(json_object_get(mode, "fps_is_range")) ? " to" : ",";
 	size_t i;
-	struct comment comment = { out, fprintf(out, ";   %-7s %-13s %s", text_of(mode, "fourcc"),
-						text_of(mode, "format") ? text_of(mode, "format")
-									: "(unsupported)",
-						text_of(mode, "size")) };
+	struct comment comment = { out, print_format(out, mode) };
 
+	comment_add(&comment, "%s", text_of(mode, "size"));
 	json_array_foreach(rates, i, rate)
 		comment_add(&comment, "%s%.4g%s", i ? "" : "at ", json_real_value(rate),
 			    i + 1 < json_array_size(rates) ? joint : " fps");
@@ -96,15 +102,46 @@ static void print_control(FILE *out, const json_t *control)
 	fputc('\n', out);
 }
 
-static void print_list(FILE *out, const char *title, const json_t *list,
-		       void (*print)(FILE *out, const json_t *item))
+static bool modes_share(const json_t *modes, size_t a, size_t b, const char *key)
 {
-	const json_t *item;
-	size_t i;
+	return json_equal(json_object_get(json_array_get(modes, a), key),
+			  json_object_get(json_array_get(modes, b), key));
+}
 
-	if (json_array_size(list))
-		fprintf(out, "; %s:\n", title);
-	json_array_foreach(list, i, item) print(out, item);
+static bool modes_repeat(const json_t *modes, size_t before, size_t start, size_t end)
+{
+	bool same = end - start == start - before;
+
+	for (size_t i = 0; same && i < end - start; i++)
+		same = modes_share(modes, before + i, start + i, "size") &&
+		       modes_share(modes, before + i, start + i, "fps");
+	return same;
+}
+
+/* Some drivers have the same long list for each of many formats. */
+static void print_modes(FILE *out, const json_t *modes)
+{
+	fputs("; Modes:\n", out);
+	for (size_t before = 0, start = 0, end = 0; start < json_array_size(modes); start = end) {
+		while (modes_share(modes, start, end, "fourcc"))
+			end++;
+		if (end - start > 1 && modes_repeat(modes, before, start, end)) {
+			print_format(out, json_array_get(modes, start));
+			fputs(" the same sizes and rates\n", out);
+		} else {
+			for (size_t i = start; i < end; i++)
+				print_mode(out, json_array_get(modes, i));
+		}
+		before = start;
+	}
+}
+
+static void print_controls(FILE *out, const json_t *controls)
+{
+	if (json_array_size(controls))
+		fputs("; Controls:\n", out);
+	for (size_t i = 0; i < json_array_size(controls); i++)
+		print_control(out, json_array_get(controls, i));
 }
 
 static void print_stream(FILE *out, const char *name)
@@ -132,8 +169,8 @@ static bool print_camera(FILE *out, const json_t *camera)
 		print_sentence(out, "Left out:", "camring reads none of its formats.");
 	json_object_foreach(choice, key, value)
 		fprintf(out, "%s = %s\n", key, json_string_value(value));
-	print_list(out, "Modes", json_object_get(camera, "modes"), print_mode);
-	print_list(out, "Controls", json_object_get(camera, "controls"), print_control);
+	print_modes(out, json_object_get(camera, "modes"));
+	print_controls(out, json_object_get(camera, "controls"));
 	if (usable)
 		print_stream(out, name);
 	return usable;

@@ -40,9 +40,9 @@ int source_allocate(struct source *source, size_t size, const char *how,
 
 PRINTF_LIKE(2, 3) void source_warn(struct source *source, const char *format, ...);
 
-int camera_source_open(const struct camera_settings *settings, struct source **source,
+int camera_source_open(const struct camera_settings *settings, struct source **out,
 		       struct camring_error *error);
-int file_source_open(const struct camera_settings *settings, const char *path,
-		     struct source **source, struct camring_error *error);
+int file_source_open(const struct camera_settings *settings, const char *path, struct source **out,
+		     struct camring_error *error);
 int pattern_source_open(const struct camera_settings *settings, const char *name,
-			struct source **source, struct camring_error *error);
+			struct source **out, struct camring_error *error);

@@ -118,8 +118,8 @@ int source_open_file(const char *path, const struct input_settings *input, struc
 	return open_clip(open(path, O_RDONLY | O_CLOEXEC), path, input, source, error);
 }
 
-int file_source_open(const struct camera_settings *settings, const char *path,
-		     struct source **source, struct camring_error *error)
+int file_source_open(const struct camera_settings *settings, const char *path, struct source **out,
+		     struct camring_error *error)
 {
 	struct stat status;
 
@@ -127,13 +127,12 @@ int file_source_open(const struct camera_settings *settings, const char *path,
 		return error_blame(error, CAMRING_INPUT, "device",
 				   "%s cannot loop, since it is not a regular file", path);
 
-	int err =
-		open_clip(open(path, O_RDONLY | O_CLOEXEC), path, &settings->input, source, error);
+	int err = open_clip(open(path, O_RDONLY | O_CLOEXEC), path, &settings->input, out, error);
 
 	if (err < 0)
 		return err;
 
-	struct file_source *file = (struct file_source *)*source;
+	struct file_source *file = (struct file_source *)*out;
 	double *fps = &file->source.info.fps;
 
 	if (settings->fps > 0)

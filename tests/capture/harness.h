@@ -24,7 +24,7 @@ struct camring_engine *test_engine(void);
 struct camera_settings *settings_of(const char *keys);
 
 /* Opens and starts it. */
-int try_start(const char *keys, struct source **source);
+int try_start(const char *keys, struct source **out);
 struct source *start(const char *keys);
 
 /* Plugs /dev/video0 in first. */
