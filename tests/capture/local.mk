@@ -10,6 +10,7 @@ capture_tests = \
 	tests/capture/test-jetson \
 	tests/capture/test-mjpeg \
 	tests/capture/test-modes \
+	tests/capture/test-probe \
 	tests/capture/test-stream
 check_PROGRAMS += $(capture_tests)
 TESTS += $(capture_tests)
@@ -19,4 +20,5 @@ tests_capture_test_files_LDADD = $(capture_test_libs)
 tests_capture_test_jetson_LDADD = $(capture_test_libs)
 tests_capture_test_mjpeg_LDADD = $(capture_test_libs)
 tests_capture_test_modes_LDADD = $(capture_test_libs)
+tests_capture_test_probe_LDADD = libcamring.la libfakescript.la libsupport.la $(JANSSON_LIBS)
 tests_capture_test_stream_LDADD = $(capture_test_libs)
