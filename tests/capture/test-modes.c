@@ -112,6 +112,15 @@ START_TEST(every_layout_gives_the_same_bytes)
 }
 END_TEST
 
+START_TEST(a_stride_that_the_driver_does_not_share_is_reported)
+{
+	CAMRING_AUTO(source) *source = start_camera("stride = 1536", "stride=1280");
+
+	ck_assert_uint_eq(source_info(source)->input.stride_bytes, 1280);
+	assert_contains(source_info(source)->warning, "overrides the driver's 1536");
+}
+END_TEST
+
 START_TEST(fields_that_come_apart_are_refused_by_name)
 {
 	fake_camera_plug("video0", text_printf("field = %d", V4L2_FIELD_ALTERNATE));
@@ -231,6 +240,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, another_grant_than_was_asked_for_is_refused);
 	tcase_add_test(tests, a_lower_rate_is_taken_and_reported);
 	tcase_add_loop_test(tests, every_layout_gives_the_same_bytes, 0, ARRAY_SIZE(layouts));
+	tcase_add_test(tests, a_stride_that_the_driver_does_not_share_is_reported);
 	tcase_add_test(tests, fields_that_come_apart_are_refused_by_name);
 	tcase_add_loop_test(tests, the_drivers_colours_are_resolved_by_v4l2s_rules, 0,
 			    ARRAY_SIZE(colours));

@@ -209,6 +209,21 @@ START_TEST(two_hundred_unplugs_leak_nothing)
 }
 END_TEST
 
+START_TEST(more_cameras_work_than_libv4l2_has_room_for)
+{
+	struct source *sources[18];
+
+	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
+		fake_camera_plug(text_printf("video%zu", i), "mode = YUYV 128x48 50");
+		sources[i] = start(text_printf("device=/dev/video%zu", i));
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
+		assert_shows_bars(sources[i]);
+		source_free(sources[i]);
+	}
+}
+END_TEST
+
 START_TEST(the_stall_timeout_suits_the_rate)
 {
 	static const struct {
@@ -242,5 +257,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_failing_stream_ends_the_source);
 	tcase_add_test(tests, a_grabber_follows_its_signal);
 	tcase_add_test(tests, two_hundred_unplugs_leak_nothing);
+	tcase_add_test(tests, more_cameras_work_than_libv4l2_has_room_for);
 	tcase_add_test(tests, the_stall_timeout_suits_the_rate);
 }

@@ -214,6 +214,10 @@ int camera_source_open(const struct camera_settings *settings, struct source **o
 	snprintf(source->info.name, sizeof(source->info.name), "%s (%s)", camera->device.card,
 		 camera->device.driver);
 	err = camera_negotiate(camera, error);
+	/* A camera that is pulled out meanwhile seems to lack whatever we were looking for. */
+	if (err == -EINVAL && device_ioctl(&camera->device, VIDIOC_QUERYCAP,
+					   &(struct v4l2_capability){ 0 }) == -ENODEV)
+		return device_fail(&camera->device, -ENODEV, "be set up", error);
 	if (err == 0)
 		*out = CAMRING_MOVE(source);
 	return err;

@@ -212,6 +212,9 @@ static int describe(struct camera *camera, struct camring_error *error)
 			    wanted->name);
 	if (!input->stride_bytes)
 		input->stride_bytes = layout->stride[0];
+	else if (input->stride_bytes != layout->stride[0])
+		source_warn(source, "stride = %u overrides the driver's %u", input->stride_bytes,
+			    layout->stride[0]);
 	if (!input->matrix)
 		input->matrix = layout_matrix(layout);
 	if (!input->range)
