@@ -30,6 +30,7 @@ START_TEST(a_manual_value_turns_its_automatic_off)
 {
 	CAMRING_AUTO(source) *source = start_camera("", "control.exposure_time_absolute=150");
 
+	ck_assert_str_eq(source_info(source)->warning, "");
 	ck_assert_int_eq(control("exposure_time_absolute"), 150);
 }
 END_TEST

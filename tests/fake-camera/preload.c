@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The calls that we take over. libv4l2 makes all of its own through syscall(). */
+#undef _FORTIFY_SOURCE /* which would define open() inline */
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -17,10 +19,11 @@
 
 static struct fake *_Atomic fakes[MAX_DESCRIPTORS];
 
-/* Under names of our own, since the C library's headers may define theirs inline. */
-CAMRING_API int fake_open(const char *path, int flags, ...) __asm__("open");
+/* Under names of our own, since the C library's headers declare theirs otherwise. */
+CAMRING_API __attribute__((nonnull)) int fake_open(const char *path, int flags,
+						   ...) __asm__("open");
 CAMRING_API int fake_open64(const char *path, int flags, ...) __asm__("open64")
-	__attribute__((alias("open")));
+	__attribute__((nonnull, alias("open")));
 CAMRING_API long fake_syscall(long number, long a, long b, long c, long d, long e,
 			      long f) __asm__("syscall");
 
