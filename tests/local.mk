@@ -19,4 +19,5 @@ TESTS += tests/daemon/test-log
 tests_daemon_test_log_LDADD = libsupport.la liblog.la
 
 include tests/kernels/local.mk
+include tests/fake-cuda/local.mk
 include tests/bench/local.mk

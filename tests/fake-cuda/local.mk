@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: MIT
+# Without -rpath, libtool would make no shared object of it.
+check_LTLIBRARIES += tests/fake-cuda/libcuda.la
+tests_fake_cuda_libcuda_la_SOURCES = \
+	tests/fake-cuda/driver.c \
+	tests/fake-cuda/driver.h \
+	tests/fake-cuda/kernel.c \
+	tests/fake-cuda/memory.c \
+	tests/fake-cuda/work.c
+tests_fake_cuda_libcuda_la_LDFLAGS = -version-info 1 -rpath /nowhere -export-symbols-regex '^cu[A-Z]'
+tests_fake_cuda_libcuda_la_LIBADD = libkernels.la
+
+# A test links this, before libsupport.la, to use the fake.
+check_LTLIBRARIES += libfakecuda.la
+libfakecuda_la_SOURCES = tests/fake-cuda/control.c tests/fake-cuda/fake-cuda.h
+EXTRA_libfakecuda_la_DEPENDENCIES = tests/fake-cuda/libcuda.la
+
+fake_cuda_tests = tests/fake-cuda/test-host-code tests/fake-cuda/test-kernels-on-fake
+check_PROGRAMS += $(fake_cuda_tests)
+TESTS += $(fake_cuda_tests)
+tests_fake_cuda_test_host_code_LDADD = libfakecuda.la libtrial.la
+tests_fake_cuda_test_kernels_on_fake_LDADD = libfakecuda.la libsupport.la
+EXTRA_tests_fake_cuda_test_kernels_on_fake_DEPENDENCIES = $(kernel_tests)

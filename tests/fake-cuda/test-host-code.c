@@ -1,0 +1,357 @@
+// SPDX-License-Identifier: MIT
+/* The CUDA back end's host code, on the fake driver: what it probes, copies, frees and survives. */
+#include <errno.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "common/cuda-driver.h"
+#include "fake-cuda.h"
+#include "tests/kernels/trial.h"
+
+#define WIDTH 256
+#define HEIGHT 64
+#define PIXELS (WIDTH * HEIGHT)
+#define NO_DEVICE 100
+#define NO_BINARY_FOR_GPU 209
+
+static struct fake_cuda *fake;
+
+static void load_fake(void)
+{
+	fake = fake_cuda_load();
+}
+
+START_TEST(auto_takes_a_working_gpu)
+{
+	struct camring_engine *engine;
+
+	ck_assert_int_eq(camring_engine_new(CAMRING_BACKEND_AUTO, 1, &engine, NULL), 0);
+	ck_assert_int_eq(camring_engine_backend(engine), CAMRING_BACKEND_CUDA);
+	assert_contains(camring_engine_describe(engine), "Fake GPU, SM 87");
+	ck_assert_int_gt(fake->objects, 0);
+	camring_engine_free(engine);
+	fake_cuda_assert_clean(fake);
+}
+END_TEST
+
+START_TEST(the_cpu_back_end_leaves_cuda_alone)
+{
+	CAMRING_AUTO(camring_engine) *engine = NULL;
+
+	ck_assert_int_eq(camring_engine_new(CAMRING_BACKEND_CPU, 1, &engine, NULL), 0);
+	ck_assert_uint_eq(fake->calls, 0);
+}
+END_TEST
+
+START_TEST(auto_falls_back_and_cuda_refuses_with_the_reason)
+{
+	const char *reason = _i ? "--with-cuda-archs=87" : "cuInit failed: CUDA_ERROR_NO_DEVICE";
+	CAMRING_AUTO(camring_engine) *engine = NULL;
+	struct camring_error error;
+
+	fake->init_result = _i ? CUDA_SUCCESS : NO_DEVICE;
+	fake->module_result = NO_BINARY_FOR_GPU;
+	ck_assert_int_eq(camring_engine_new(CAMRING_BACKEND_CUDA, 1, &engine, &error), -ENODEV);
+	ck_assert_ptr_null(engine);
+	assert_contains(error.text, reason);
+	ck_assert_int_eq(camring_engine_new(CAMRING_BACKEND_AUTO, 1, &engine, NULL), 0);
+	ck_assert_int_eq(camring_engine_backend(engine), CAMRING_BACKEND_CPU);
+	assert_contains(camring_engine_describe(engine), reason);
+	fake_cuda_assert_clean(fake);
+}
+END_TEST
+
+/* A camera with up to three streams, as a user of the library would hold it. */
+struct rig {
+	struct camring_engine *engine;
+	struct camring_error error;
+	struct frame *input;
+	enum place places[2];
+	void *input_block;
+	size_t count;
+	struct camring_job jobs[3];
+	struct recipe recipes[3];
+	struct frame *outputs[3];
+	void *output_blocks[3];
+};
+
+/* The frame's own block serves as pageable and as registered memory. */
+static int block_open(struct rig *rig, enum place place, struct frame *frame, void **block)
+{
+	int err = 0;
+
+	if (place == PLACE_MAPPED)
+		return camring_memory_alloc(rig->engine, CAMRING_MEMORY_MAPPED, frame->size, block,
+					    &rig->error);
+	if (place == PLACE_REGISTERED)
+		err = camring_memory_register(rig->engine, frame->block, frame->size, &rig->error);
+	*block = err == 0 ? frame->block : NULL;
+	return err;
+}
+
+static void block_close(struct rig *rig, enum place place, void *block)
+{
+	if (place == PLACE_MAPPED)
+		camring_memory_free(rig->engine, CAMRING_MEMORY_MAPPED, block);
+	else if (place == PLACE_REGISTERED)
+		camring_memory_unregister(rig->engine, block);
+}
+
+static int rig_add_stream(struct rig *rig, const char *output)
+{
+	size_t i = rig->count++;
+
+	rig->recipes[i] = recipe_for("yuyv", output, WIDTH, HEIGHT);
+	rig->outputs[i] = output_new(&rig->recipes[i]);
+
+	int err = recipe_plan(&rig->recipes[i], rig->engine, &rig->jobs[i].pipeline, &rig->error)
+			  ?: block_open(rig, rig->places[CAMRING_OUTPUT], rig->outputs[i],
+					&rig->output_blocks[i]);
+
+	if (err == 0)
+		rig->jobs[i].output = frame_image(rig->outputs[i], rig->output_blocks[i]);
+	return err;
+}
+
+static int rig_open(struct rig *rig, enum place from, enum place to, size_t streams)
+{
+	static const char *const outputs[] = { "rgb8", "nv12", "native" };
+	struct recipe recipe = recipe_for("yuyv", "rgb8", WIDTH, HEIGHT);
+
+	*rig = (struct rig){ .input = input_random(&recipe), .places = { from, to } };
+
+	int err = camring_engine_new(CAMRING_BACKEND_CUDA, 1, &rig->engine, &rig->error)
+			  ?: block_open(rig, from, rig->input, &rig->input_block);
+
+	for (size_t i = 0; err == 0 && i < streams; i++)
+		err = rig_add_stream(rig, outputs[i]);
+	return err;
+}
+
+static void rig_close(struct rig *rig)
+{
+	for (size_t i = 0; i < rig->count; i++) {
+		camring_pipeline_free(rig->jobs[i].pipeline);
+		block_close(rig, rig->places[CAMRING_OUTPUT], rig->output_blocks[i]);
+		frame_free(rig->outputs[i]);
+	}
+	block_close(rig, rig->places[CAMRING_INPUT], rig->input_block);
+	frame_free(rig->input);
+	camring_engine_free(rig->engine);
+	fake_cuda_assert_clean(fake);
+}
+
+/* Converts a new frame. If that succeeds, every output must be right. */
+static int rig_run(struct rig *rig)
+{
+	struct camring_image input = frame_image(rig->input, rig->input_block);
+
+	frame_randomise(rig->input, random_next(), 0, 1);
+	memmove(rig->input_block, rig->input->block, rig->input->size);
+
+	int err = camring_engine_run(rig->engine, &input, rig->jobs, rig->count, &rig->error);
+
+	for (size_t i = 0; err == 0 && i < rig->count; i++) {
+		struct conversion conversion = recipe_read(&rig->recipes[i]);
+		struct verdict verdict;
+
+		memmove(rig->outputs[i]->block, rig->output_blocks[i], rig->outputs[i]->size);
+		ref_compare(&conversion, rig->input, &rig->outputs[i], 1, 8, &verdict);
+		ck_assert_msg(verdict.worst < 1, "%s; made to fail: '%s'", verdict_text(&verdict),
+			      fake->failed);
+	}
+	return err;
+}
+
+START_TEST(only_pageable_memory_is_copied)
+{
+	enum place from = _i % 3, to = _i / 3;
+	struct rig rig;
+
+	ck_assert_int_eq(rig_open(&rig, from, to, 1), 0);
+	ck_assert_int_eq(rig_run(&rig), 0);
+	ck_assert_uint_eq(fake->launches, 1);
+	ck_assert_uint_eq(fake->uploaded_bytes, from == PLACE_PAGEABLE ? 2 * PIXELS : 0);
+	ck_assert_uint_eq(fake->downloaded_bytes, to == PLACE_PAGEABLE ? 3 * PIXELS : 0);
+
+	int objects = fake->objects;
+
+	for (int i = 0; i < 5; i++)
+		ck_assert_int_eq(rig_run(&rig), 0);
+	ck_assert_int_eq(fake->objects, objects);
+	rig_close(&rig);
+}
+END_TEST
+
+START_TEST(several_jobs_bring_the_frame_over_once)
+{
+	struct rig rig;
+
+	ck_assert_int_eq(rig_open(&rig, _i % 3, PLACE_REGISTERED, 2 + _i / 3), 0);
+	ck_assert_int_eq(rig_run(&rig), 0);
+	ck_assert_uint_eq(fake->launches, 2);
+	ck_assert_uint_eq(fake->uploaded_bytes + fake->mapped_read_bytes, 2 * PIXELS);
+	rig_close(&rig);
+}
+END_TEST
+
+START_TEST(refused_memory_is_named_and_still_converts)
+{
+	struct rig rig;
+
+	fake->refused_registrations = FAKE_CUDA_OTHER;
+	ck_assert_int_eq(rig_open(&rig, PLACE_PAGEABLE, PLACE_PAGEABLE, 1), 0);
+	ck_assert_int_eq(
+		camring_memory_register(rig.engine, rig.input->block, rig.input->size, &rig.error),
+		-EIO);
+	assert_contains(rig.error.text, "cuMemHostRegister");
+	ck_assert(!engine_reaches(rig.engine, rig.input->block, rig.input->size));
+	ck_assert_int_eq(rig_run(&rig), 0);
+	rig_close(&rig);
+}
+END_TEST
+
+START_TEST(a_frame_that_is_registered_in_part_is_copied)
+{
+	struct rig rig;
+
+	ck_assert_int_eq(rig_open(&rig, PLACE_PAGEABLE, PLACE_MAPPED, 1), 0);
+
+	uint8_t *part = rig.input->block + (_i ? rig.input->size - 4096 : 0);
+
+	ck_assert_int_eq(camring_memory_register(rig.engine, part, 4096, NULL), 0);
+	ck_assert(!engine_reaches(rig.engine, rig.input->block, rig.input->size));
+	ck_assert_int_eq(rig_run(&rig), 0);
+	camring_memory_unregister(rig.engine, part);
+	rig_close(&rig);
+}
+END_TEST
+
+/* A spin may last into the first frames, until the engine has seen how long they take. */
+START_TEST(a_slow_kernel_is_not_spun_on)
+{
+	struct rig rig;
+
+	fake->kernel_us = 10000;
+	ck_assert_int_eq(rig_open(&rig, PLACE_MAPPED, PLACE_REGISTERED, 1), 0);
+	for (int i = 0; i < 3; i++)
+		ck_assert_int_eq(rig_run(&rig), 0);
+	fake->event_queries = 0;
+	for (int i = 0; i < 5; i++)
+		ck_assert_int_eq(rig_run(&rig), 0);
+	ck_assert_uint_le(fake->event_queries, 5);
+	rig_close(&rig);
+}
+END_TEST
+
+START_TEST(a_run_on_the_callers_stream_does_not_wait)
+{
+	struct rig rig;
+
+	ck_assert_int_eq(rig_open(&rig, PLACE_REGISTERED, PLACE_REGISTERED, 1), 0);
+	ck_assert_int_eq(camring_engine_use_stream(rig.engine, NULL), 0);
+
+	struct camring_image input = frame_image(rig.input, rig.input_block);
+
+	ck_assert_int_eq(camring_engine_run(rig.engine, &input, rig.jobs, 1, NULL), 0);
+	ck_assert(fake->launches == 1 && fake->mapped_written_bytes == 0);
+	rig_close(&rig);
+	ck_assert_uint_eq(fake->mapped_written_bytes, 3 * PIXELS);
+}
+END_TEST
+
+/* The whole life of a rig. Every frame is right, or the failure is reported with CUDA's word for
+ * it. */
+static void live_through_a_failure(enum place from, enum place to)
+{
+	struct rig rig;
+	int err = rig_open(&rig, from, to, 3) ?: rig_run(&rig);
+
+	if (err < 0) {
+		ck_assert(err == -EIO || err == -ENOMEM || err == -ENODEV);
+		ck_assert_msg(strstr(rig.error.text, "failed") || strstr(rig.error.text, "nvcc"),
+			      "%s", rig.error.text);
+	}
+	/* A copy whose look-up failed calls device memory the host's, and the driver refuses it. */
+	if (err < 0 && strcmp(fake->failed, "cuPointerGetAttributes") == 0 &&
+	    strstr(fake->misuse, "a copy"))
+		fake->misuse[0] = '\0';
+	/* A passing failure does no lasting harm. */
+	if (rig.count == 3 && rig.jobs[2].output.data[0] && fake->failed[0] && !fake->sticky)
+		ck_assert_int_eq(rig_run(&rig), 0);
+	rig_close(&rig);
+}
+
+/* Each in a process of its own, because a sticky error lasts as long as that. */
+START_TEST(every_call_may_fail_in_turn)
+{
+	fake->sticky = _i % 2;
+	do {
+		int status;
+
+		fake->calls = 0;
+		fake->failed[0] = '\0';
+		fake->failing_call++;
+
+		pid_t child = check_fork();
+
+		if (child == 0) {
+			live_through_a_failure(_i / 2, (_i / 2 * 2) % 3);
+			_exit(EXIT_SUCCESS);
+		}
+		ck_assert_int_eq(waitpid(child, &status, 0), child);
+		if (status != 0)
+			exit(EXIT_FAILURE); /* with the child's message */
+	} while (fake->failed[0]);
+	ck_assert_uint_gt(fake->failing_call, 50);
+}
+END_TEST
+
+START_TEST(the_fake_notices_a_leak)
+{
+	struct camring_engine *engine;
+	void *memory;
+
+	ck_assert_int_eq(camring_engine_new(CAMRING_BACKEND_CUDA, 1, &engine, NULL), 0);
+	ck_assert_int_eq(camring_memory_alloc(engine, CAMRING_MEMORY_DEVICE, 100, &memory, NULL),
+			 0);
+	camring_engine_free(engine);
+	assert_contains(fake->misuse, "1 objects");
+}
+END_TEST
+
+START_TEST(the_fake_notices_a_kernel_that_overruns)
+{
+	struct rig rig;
+	void *memory;
+
+	ck_assert_int_eq(rig_open(&rig, PLACE_MAPPED, PLACE_MAPPED, 1), 0);
+	ck_assert_int_eq(camring_memory_alloc(rig.engine, CAMRING_MEMORY_DEVICE, 3 * PIXELS - 1,
+					      &memory, NULL),
+			 0);
+	rig.jobs[0].output = (struct camring_image){ { memory }, { 3 * WIDTH } };
+	ck_assert_int_eq(rig_run(&rig), -EIO);
+	assert_contains(rig.error.text, "CUDA_ERROR_ILLEGAL_ADDRESS");
+	assert_contains(fake->misuse, "not mapped");
+	fake->misuse[0] = '\0';
+	camring_memory_free(rig.engine, CAMRING_MEMORY_DEVICE, memory);
+	rig_close(&rig);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+	tcase_add_checked_fixture(tests, load_fake, NULL);
+	tcase_add_test(tests, auto_takes_a_working_gpu);
+	tcase_add_test(tests, the_cpu_back_end_leaves_cuda_alone);
+	tcase_add_loop_test(tests, auto_falls_back_and_cuda_refuses_with_the_reason, 0, 2);
+	tcase_add_loop_test(tests, only_pageable_memory_is_copied, 0, 9);
+	tcase_add_loop_test(tests, several_jobs_bring_the_frame_over_once, 0, 6);
+	tcase_add_test(tests, refused_memory_is_named_and_still_converts);
+	tcase_add_loop_test(tests, a_frame_that_is_registered_in_part_is_copied, 0, 2);
+	tcase_add_test(tests, a_slow_kernel_is_not_spun_on);
+	tcase_add_test(tests, a_run_on_the_callers_stream_does_not_wait);
+	tcase_add_loop_test(tests, every_call_may_fail_in_turn, 0, 6);
+	tcase_add_test(tests, the_fake_notices_a_leak);
+	tcase_add_test(tests, the_fake_notices_a_kernel_that_overruns);
+}
