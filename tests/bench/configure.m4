@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: MIT
 # The benchmarks' peers. Each is optional, and nothing that is installed uses one.
-AC_CHECK_LIB([yuv], [YUY2ToARGB], [AC_CHECK_HEADER([libyuv.h], [have_libyuv=yes])])
-AS_IF([test "$have_libyuv" = yes], [AC_DEFINE([HAVE_LIBYUV], [1], [Benchmark beside libyuv.])])
-AM_CONDITIONAL([HAVE_LIBYUV], [test "$have_libyuv" = yes])
+AC_CHECK_LIB([yuv], [YUY2ToARGB], [AC_CHECK_HEADER([libyuv.h], [
+	AC_SUBST([LIBYUV_LIBS], [-lyuv])
+	AC_DEFINE([HAVE_LIBYUV], [1], [Benchmark beside libyuv.])
+])])
 
-PKG_CHECK_MODULES([SWSCALE], [libswscale libavutil], [have_swscale=yes], [have_swscale=no])
-AS_IF([test "$have_swscale" = yes], [AC_DEFINE([HAVE_SWSCALE], [1], [Benchmark beside swscale.])])
-AM_CONDITIONAL([HAVE_SWSCALE], [test "$have_swscale" = yes])
+PKG_CHECK_MODULES([SWSCALE], [libswscale libavutil],
+	[AC_DEFINE([HAVE_SWSCALE], [1], [Benchmark beside swscale.])], [:])
 
 # Its pkg-config file comes only with the whole of OpenCV. Naming the C++ compiler here, instead of
 # by AC_PROG_CXX, keeps it out of libtool and of every other build.
@@ -24,7 +24,11 @@ AC_ARG_WITH([npp], [AS_HELP_STRING([--with-npp=DIR],
 AC_MSG_CHECKING([for NPP])
 AS_IF([test -n "$NVCC"], [CUDA_HOME=$(dirname "$(dirname "$(readlink -f "$(command -v $NVCC)")")")])
 AS_CASE([$with_npp], [yes|""], [NPP_HOME=$CUDA_HOME], [NPP_HOME=$with_npp])
-AS_IF([test -n "$NVCC" && test -f "$NPP_HOME/include/nppi.h"], [have_npp=yes], [have_npp=no])
+AS_IF([test -n "$NVCC" && test -f "$NPP_HOME/include/nppi.h"], [
+	have_npp=yes
+	AC_SUBST([NPP_CFLAGS], ["-I$CUDA_HOME/include -I$NPP_HOME/include"])
+	AC_DEFINE([HAVE_NPP], [1], [Benchmark beside NPP.])
+], [have_npp=no])
 AC_MSG_RESULT([$have_npp])
 AC_SUBST([CUDA_HOME])
 AC_SUBST([NPP_HOME])

@@ -4,6 +4,7 @@
  * between two copies; the limit is both copies at once. "device": within device memory, per launch
  * in a CUDA graph; the limit is the faster of a copy and a kernel that only moves the bytes.
  */
+#ifdef HAVE_NPP
 #include "gpu.h"
 
 #include <error.h>
@@ -246,3 +247,4 @@ const struct track *const *bench_start(void)
 	npp_start(stream, &properties);
 	return tracks;
 }
+#endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* libyuv names little-endian words: its ARGB is bgra8, ABGR rgba8, RGB24 bgr8 and RAW rgb8. */
+#ifdef HAVE_LIBYUV
 #include <libyuv.h>
 
 #include "cpu-peers.h"
@@ -97,3 +98,4 @@ int libyuv_version(void)
 {
 	return LIBYUV_VERSION;
 }
+#endif

@@ -12,17 +12,10 @@ bench_harness = \
 	tests/bench/race.c \
 	tests/bench/rows.c
 
-tests_bench_bench_cpu_SOURCES = $(bench_harness) tests/bench/cpu-peers.h tests/bench/cpu.c
+tests_bench_bench_cpu_SOURCES = $(bench_harness) tests/bench/cpu-peers.h tests/bench/cpu.c \
+	tests/bench/libyuv.c tests/bench/swscale.c
 tests_bench_bench_cpu_CFLAGS = $(AM_CFLAGS) $(SWSCALE_CFLAGS)
-tests_bench_bench_cpu_LDADD = libreference.la libkernels.la
-if HAVE_LIBYUV
-tests_bench_bench_cpu_SOURCES += tests/bench/libyuv.c
-tests_bench_bench_cpu_LDADD += -lyuv
-endif
-if HAVE_SWSCALE
-tests_bench_bench_cpu_SOURCES += tests/bench/swscale.c
-tests_bench_bench_cpu_LDADD += $(SWSCALE_LIBS)
-endif
+tests_bench_bench_cpu_LDADD = libreference.la libkernels.la $(LIBYUV_LIBS) $(SWSCALE_LIBS)
 if HAVE_OPENCV
 tests_bench_bench_cpu_LDADD += tests/bench/opencv.o -lopencv_imgproc -lopencv_core -lstdc++
 endif
@@ -35,7 +28,7 @@ if HAVE_NPP
 benchmarks += tests/bench/bench-gpu
 endif
 tests_bench_bench_gpu_SOURCES = $(bench_harness) tests/bench/gpu.c tests/bench/gpu.h tests/bench/npp.c
-tests_bench_bench_gpu_CFLAGS = $(AM_CFLAGS) -isystem $(CUDA_HOME)/include -isystem $(NPP_HOME)/include
+tests_bench_bench_gpu_CFLAGS = $(AM_CFLAGS) $(NPP_CFLAGS:-I%=-isystem %)
 tests_bench_bench_gpu_LDADD = tests/bench/move-bytes.o libreference.la libkernels.la \
 	-L$(NPP_HOME)/lib -L$(CUDA_HOME)/lib64 -lnppicc -lnppidei -lnppig -lnppc -lcudart -lstdc++
 tests_bench_bench_gpu_LDFLAGS = -R $(NPP_HOME)/lib -R $(CUDA_HOME)/lib64

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Each conversion by the fewest NPP calls. */
+#ifdef HAVE_NPP
 #include <nppcore.h>
 #include <nppi.h>
 
@@ -228,3 +229,4 @@ bool npp_run(struct race *race, const struct npp_call *call, const struct camrin
 
 	return status == NPP_SUCCESS || error_set(&race->error, 0, "NPP's status is %d", status);
 }
+#endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#ifdef HAVE_SWSCALE
 #include <libavutil/pixdesc.h>
 #include <libswscale/swscale.h>
 #include <string.h>
@@ -64,3 +65,4 @@ const char *swscale_release(void)
 {
 	return AV_STRINGIFY(LIBSWSCALE_VERSION);
 }
+#endif

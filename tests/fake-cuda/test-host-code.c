@@ -123,7 +123,7 @@ static int rig_open(struct rig *rig, enum place from, enum place to, size_t stre
 	int err = camring_engine_new(CAMRING_BACKEND_CUDA, 1, &rig->engine, &rig->error)
 			  ?: block_open(rig, from, rig->input, &rig->input_block);
 
-	for (size_t i = 0; err == 0 && i < streams; i++)
+	for (size_t i = 0; err == 0 && i < MIN(streams, ARRAY_SIZE(outputs)); i++)
 		err = rig_add_stream(rig, outputs[i]);
 	return err;
 }

@@ -188,6 +188,19 @@ START_TEST(a_change_of_light_is_followed)
 }
 END_TEST
 
+START_TEST(a_reset_forgets_the_last_scene)
+{
+	for (size_t b = 0; b < backend_count(); b++) {
+		AUTO_CAMERA camera = camera_open(b, "bayer-rggb10", "rgb8");
+
+		shoot(&camera, &warm, 3);
+		camring_pipeline_reset(camera.pipeline);
+		shoot(&camera, &dim_and_green, 1);
+		assert_natural(&camera);
+	}
+}
+END_TEST
+
 /* Each colour clips at the same sample, so gains would turn a blown highlight pink. */
 START_TEST(blown_highlights_stay_white)
 {
@@ -255,6 +268,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, noise_causes_no_flicker);
 	tcase_add_test(tests, black_first_frames_mislead_nothing);
 	tcase_add_test(tests, a_change_of_light_is_followed);
+	tcase_add_test(tests, a_reset_forgets_the_last_scene);
 	tcase_add_test(tests, blown_highlights_stay_white);
 	tcase_add_test(tests, a_key_wins_over_develop_off);
 	tcase_add_test(tests, exposure_readings_follow_the_light);

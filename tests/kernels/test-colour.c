@@ -109,6 +109,61 @@ START_TEST(hue_turns_red_towards_yellow)
 }
 END_TEST
 
+/* Whatever such a pixel becomes, it is in range, and its neighbours are as they would have been. */
+START_TEST(samples_that_are_no_numbers_harm_nothing_else)
+{
+	static const char *const outputs[] = { "rgb8", "gray16", "rgba16f", "bgr32f" };
+	static const double oddities[] = { NAN, INFINITY, -INFINITY, 3e38, -3e38 };
+	struct recipe recipe = recipe_for("rgba32f", outputs[_i], 80, 1);
+	CAMRING_AUTO(frame) *clean = input_random(&recipe);
+	CAMRING_AUTO(frame) *odd = input_new(&recipe);
+
+	for (int i = 0; i < 4 * odd->width; i++)
+		frame_put(odd, 0, 0, i,
+			  i % 8 == i / 8 % 4 ? oddities[i / 8 % 5] : frame_get(clean, 0, 0, i));
+	for (size_t b = 0; b < backend_count(); b++) {
+		CAMRING_AUTO(frame) *expected = convert(backend_get(b), &recipe, clean);
+		CAMRING_AUTO(frame) *got = convert(backend_get(b), &recipe, odd);
+		int channels = ref_row_samples(&got->format, 0, 1);
+
+		for (int i = 0; i < channels * got->width; i++) {
+			double sample = frame_get(got, 0, 0, i);
+			bool right = i / channels % 2
+					     ? fabs(sample - frame_get(expected, 0, 0, i)) < 1e-6
+					     : !ref_is_float(&got->format) ||
+						       (sample >= 0 && sample <= 1);
+
+			ck_assert_msg(right, "%s: %s sample %d is %g", backend_get(b)->name,
+				      outputs[_i], i, sample);
+		}
+	}
+}
+END_TEST
+
+/* V4L2 lets a driver leave anything in the alpha samples. */
+START_TEST(a_cameras_alpha_is_ignored)
+{
+	struct recipe recipe = recipe_for("bgrx8", "rgba8", 70, 3);
+	struct camring_settings settings = {
+		.input = { format_from_name("bgra8"), { 70, 3 }, .opaque = true },
+		.output.as.format = format_from_name("rgba8")
+	};
+	CAMRING_AUTO(frame) *input = input_random(&recipe);
+
+	for (size_t b = 0; b < backend_count(); b++) {
+		CAMRING_AUTO(camring_pipeline) *pipeline = NULL;
+		CAMRING_AUTO(frame) *expected = convert(backend_get(b), &recipe, input);
+		CAMRING_AUTO(frame) *got = output_new(&recipe);
+
+		ck_assert_int_eq(
+			camring_pipeline_new(backend_get(b)->engine, &settings, &pipeline, NULL),
+			0);
+		backend_run(backend_get(b), pipeline, input, got);
+		ck_assert_double_eq(frame_difference(expected, got), 0);
+	}
+}
+END_TEST
+
 static void draw_adjustments(struct recipe *recipe, double most_factor)
 {
 	if (random_below(2))
@@ -160,6 +215,8 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, every_yuv_triple_is_within_one, 0, ARRAY_SIZE(encodings));
 	tcase_add_test(tests, known_colours_come_out_as_published);
 	tcase_add_test(tests, hue_turns_red_towards_yellow);
+	tcase_add_loop_test(tests, samples_that_are_no_numbers_harm_nothing_else, 0, 4);
+	tcase_add_test(tests, a_cameras_alpha_is_ignored);
 	tcase_add_test(tests, adjustments_match_the_reference);
 	tcase_add_test(tests, strong_adjustments_do_not_overflow);
 }

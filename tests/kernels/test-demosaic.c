@@ -54,8 +54,10 @@ static struct frame *ramp_new(int width, int height, const int start[3], int acr
 	struct frame *picture = picture_new(width, height);
 
 	for (int y = 0; y < height; y++)
-		for (int i = 0; i < 3 * width; i++)
-			frame_put(picture, 0, y, i, start[i % 3] + across * (i / 3) + down * y);
+		for (int x = 0; x < width; x++)
+			for (int colour = 0; colour < 3; colour++)
+				frame_put(picture, 0, y, 3 * x + colour,
+					  start[colour] + across * x + down * y);
 	return picture;
 }
 

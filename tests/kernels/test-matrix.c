@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Every input to every output, on every back end. reference/compare.h states the tolerances. */
 #include <string.h>
+#include <sys/mman.h>
 
 #include "trial.h"
 
@@ -162,6 +163,70 @@ START_TEST(threads_change_no_byte)
 }
 END_TEST
 
+/* Rows this far apart take little memory, and the last ones lie past 4 GiB. */
+START_TEST(offsets_do_not_overflow)
+{
+	struct recipe recipe =
+		recipe_for(_i ? "bayer-rggb10" : "yuyv",
+			   _i ? "rgb32f develop=off demosaic=bilinear" : "rgb8", 80, 1030);
+	struct conversion conversion = recipe_read(&recipe);
+	CAMRING_AUTO(frame) *tight = input_random(&recipe);
+	size_t stride = 4 << 20, size = stride * tight->height;
+	uint8_t *rows = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	struct frame input = { conversion.in.format, tight->width, tight->height,
+			       .stride = { stride }, .block = rows };
+	struct frame output = input;
+
+	if (rows == MAP_FAILED)
+		SKIP_TEST("4 GiB of address space cannot be had");
+	madvise(rows, size, MADV_NOHUGEPAGE);
+	output.format = conversion.out.format;
+	output.offset[0] = 1024;
+	for (size_t b = 0; b < backend_count(); b++) {
+		CAMRING_AUTO(camring_pipeline) *pipeline =
+			pipeline_for(backend_get(b)->engine, &recipe);
+		struct camring_image from = frame_image(&input, rows),
+				     to = frame_image(&output, rows);
+		struct verdict verdict;
+
+		frame_randomise(tight, random_next(), 0, 1);
+		for (int y = 0; y < input.height; y++)
+			memcpy(frame_row(&input, 0, y), frame_row(tight, 0, y),
+			       ref_row_bytes(&input.format, 0, input.width));
+		ck_assert_int_eq(camring_pipeline_run(pipeline, &from, &to, NULL), 0);
+		ref_compare(&conversion, &input, &(struct frame *){ &output }, 1, 1, &verdict);
+		ck_assert_msg(verdict.worst < 1, "%s: %s", backend_get(b)->name,
+			      verdict_text(&verdict));
+	}
+	munmap(rows, size);
+}
+END_TEST
+
+/* Noise almost never has every sample at an end of its range at once. */
+START_TEST(extreme_samples_match_the_reference)
+{
+	for (size_t i = 0; i < ref_format_count * ref_format_count; i++) {
+		const struct ref_format *from = &ref_formats[i / ref_format_count],
+					*to = &ref_formats[i % ref_format_count];
+		struct recipe recipe = recipe_for(from->name, to->name, 66, 4);
+
+		draw_input_keys(&recipe, from);
+		if (from->tile)
+			recipe_add(&recipe, CAMRING_OUTPUT, "develop=off demosaic=bilinear");
+		if (ref_is_float(from) || !to->output || to->tile || !trial_is_wanted(&recipe))
+			continue;
+
+		CAMRING_AUTO(frame) *input = input_random(&recipe);
+
+		for (size_t at = 0; at < input->size; at++)
+			input->block[at] = input->block[at] & 1 ? 255 : 0;
+		trial_run(&recipe, input);
+	}
+	trials_finish("extreme samples");
+}
+END_TEST
+
 START_TEST(the_reference_knows_every_format)
 {
 	const struct format *format;
@@ -197,6 +262,8 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, every_pair_matches_the_reference, 0, ARRAY_SIZE(size_classes));
 	tcase_add_test(tests, common_pairs_are_right_at_every_width);
 	tcase_add_test(tests, threads_change_no_byte);
+	tcase_add_loop_test(tests, offsets_do_not_overflow, 0, 2);
+	tcase_add_test(tests, extreme_samples_match_the_reference);
 	tcase_add_test(tests, the_reference_knows_every_format);
 	tcase_add_test(tests, the_comparison_notices_one_wrong_byte);
 }

@@ -4,7 +4,7 @@
 
 static void draw_raw_keys(struct recipe *recipe, const struct ref_format *sensor)
 {
-	static const char *const gammas[] = { "srgb", "linear", "2.2", "1.8", "0.5" };
+	static const char *const gammas[] = { "srgb", "linear", "2.2", "1.8", "0.5", "0.2" };
 	bool off = random_below(2);
 
 	recipe_add(recipe, CAMRING_OUTPUT, "demosaic=bilinear develop=%s", off ? "off" : "auto");
@@ -45,6 +45,26 @@ START_TEST(raw_keys_match_the_reference)
 		}
 	}
 	trials_finish("raw keys");
+}
+END_TEST
+
+START_TEST(a_gray_sensor_takes_the_raw_keys_too)
+{
+	for (size_t i = 0; i < ref_format_count * ref_format_count; i++) {
+		const struct ref_format *from = &ref_formats[i / ref_format_count],
+					*to = &ref_formats[i % ref_format_count];
+
+		if (from->model != REF_GRAY || ref_is_float(from) || !to->output || to->tile)
+			continue;
+
+		struct recipe recipe = recipe_for(from->name, to->name, 1 + random_below(200), 3);
+
+		recipe_add(&recipe, CAMRING_OUTPUT, "black_level=%u gain=%.2f %s",
+			   random_below(1 << (from->bits - 3)), random_between(0.5, 2),
+			   random_below(2) ? "gamma=srgb" : "");
+		trial_run_random(&recipe);
+	}
+	trials_finish("gray sensors");
 }
 END_TEST
 
@@ -142,6 +162,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, raw_keys_match_the_reference);
+	tcase_add_test(tests, a_gray_sensor_takes_the_raw_keys_too);
 	tcase_add_test(tests, dark_deep_frames_keep_their_depth);
 	tcase_add_loop_test(tests, a_balanced_patch_is_gray, 0, 4);
 	tcase_add_test(tests, shifted_words_give_the_unshifted_picture);

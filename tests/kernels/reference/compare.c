@@ -56,12 +56,11 @@ static double sample_level(const struct band *band, char letter, int x, int row)
 static double level_tolerance(const struct conversion *conversion)
 {
 	const struct ref_format *format = &conversion->out.format;
-	bool developed = conversion->in.format.model == REF_BAYER && format->model != REF_BAYER;
 	double step = ref_is_float(format) ? 1.0 / 65535 : 0.9999 / ((1 << format->bits) - 1);
 
-	if (developed && conversion->srgb)
+	if (conversion->srgb)
 		return MAX(step, 1.0 / 4096);
-	return developed && conversion->gamma != 1 ? MAX(step, 1.0 / 512) : step;
+	return conversion->gamma != 1 ? MAX(step, 1.0 / 512) : step;
 }
 
 static struct expectation encode(const struct conversion *conversion, struct expectation level,

@@ -89,15 +89,21 @@ static void rgb_to_ycbcr(const struct conversion *with, struct ref_pixel *pixel)
 	pixel->cr = (rgb[0] - pixel->y) / (2 * (1 - with->kr));
 }
 
-static double balanced_site(const struct source *source, int x, int y)
+static double levelled(const struct source *source, int x, int y, double balance)
 {
 	const struct conversion *raw = source->conversion;
 	double black = raw->black_level / source->channels[0].max;
-	double sample = source_sample(source, 0, ref_mirror(x, raw->in.width),
-				      ref_mirror(y, raw->in.height));
-	double gain = raw->white_balance[ref_site_colour(&raw->in.format, x, y)] * raw->gain;
 
-	return ref_clamp((sample - black) / (1 - black) * gain, 1);
+	return ref_clamp(
+		(source_sample(source, 0, x, y) - black) / (1 - black) * balance * raw->gain, 1);
+}
+
+static double balanced_site(const struct source *source, int x, int y)
+{
+	const struct conversion *raw = source->conversion;
+
+	return levelled(source, ref_mirror(x, raw->in.width), ref_mirror(y, raw->in.height),
+			raw->white_balance[ref_site_colour(&raw->in.format, x, y)]);
 }
 
 /* A missing colour is the mean of its sites among the eight neighbours. */
@@ -132,7 +138,10 @@ static void develop(const struct source *source, int x, int y, double rgb[3])
 	const struct conversion *raw = source->conversion;
 	double sensor[3];
 
-	demosaic_bilinear(source, x, y, sensor);
+	if (raw->in.format.model == REF_BAYER)
+		demosaic_bilinear(source, x, y, sensor);
+	else
+		sensor[0] = sensor[1] = sensor[2] = levelled(source, x, y, 1);
 	for (size_t i = 0; i < 3; i++) {
 		const double *row = &raw->color_matrix[3 * i];
 		double light =
@@ -152,7 +161,7 @@ static void source_pixel(const struct source *source, int x, int y, struct ref_p
 		pixel->cb = source_sample(source, 1, x, y);
 		pixel->cr = source_sample(source, 2, x, y);
 		ycbcr_to_rgb(source->conversion, pixel);
-	} else if (model == REF_BAYER) {
+	} else if (source->conversion->developed) {
 		develop(source, x, y, pixel->rgb);
 	} else {
 		for (int i = 0; i < 3; i++)

@@ -124,13 +124,17 @@ static void read_matrix(const char *keys, struct conversion *to)
 
 static void read_raw(const char *keys, struct conversion *to)
 {
+	bool demosaiced = to->in.format.model == REF_BAYER && to->out.format.model != REF_BAYER;
+
 	read_numbers(keys, "black_level", &to->black_level, 1);
 	read_numbers(keys, "white_balance", to->white_balance, 3);
 	read_numbers(keys, "gain", &to->gain, 1);
 	read_numbers(keys, "color_matrix", to->color_matrix, 9);
 	read_numbers(keys, "gamma", &to->gamma, 1);
 	to->srgb = says(keys, "gamma", "srgb") ||
-		   (says(keys, "gamma", "") && !says(keys, "develop", "off"));
+		   (demosaiced && says(keys, "gamma", "") && !says(keys, "develop", "off"));
+	to->developed =
+		demosaiced || to->srgb || to->gamma != 1 || to->gain != 1 || to->black_level != 0;
 }
 
 struct conversion recipe_read(const struct recipe *recipe)

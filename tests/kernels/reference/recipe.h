@@ -34,6 +34,7 @@ struct conversion {
 	double mean[3], std[3];
 	double hue_degrees, saturation, brightness, contrast;
 
+	bool developed; /* a mosaic always is, gray only by its keys */
 	double black_level, white_balance[3], gain, color_matrix[9];
 	bool srgb;
 	double gamma;
