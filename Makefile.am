@@ -16,13 +16,16 @@ lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 pkgconfig_DATA =
 CLEANFILES =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE debian scripts
 EXTRA_PROGRAMS =
 TESTS =
 
+dist_doc_DATA = README.md $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/docs/*.md))
+EXTRA_DIST += CHANGELOG.md
+
 # For files that name install paths, which make may still change.
 substitute = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) \
-	$(foreach name,prefix bindir libdir includedir sysconfdir VERSION,-e 's|@$(name)@|$($(name))|g') \
+	$(foreach name,prefix bindir libdir includedir docdir sysconfdir VERSION,-e 's|@$(name)@|$($(name))|g') \
 	$< >$@
 
 %.pc: %.pc.in Makefile
@@ -38,5 +41,8 @@ include daemon/local.mk
 include tools/local.mk
 if HAVE_CHECK
 include tests/local.mk
+include tests/install/local.mk
+include tests/vm/local.mk
 endif
 include systemd/local.mk
+include man/local.mk

@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash disable=SC2034
+# What the demo, the tests and the virtual machine share.
+top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/camring
+PATH=$PATH:/usr/sbin:/sbin
+
+build_tools=(autoconf automake gcc libtool make pkg-config)
+build_libraries=(libacl1-dev libc6-dev libfreetype-dev libinih-dev libjansson-dev libjpeg-dev
+	libpng-dev libsystemd-dev libv4l-dev)
+
+as_root() {
+	if [ "$EUID" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Runs a command while no other holds the lock of that name.
+locked() { # locked NAME COMMAND...
+	mkdir -p "$cache"
+	(
+		flock 9
+		"${@:2}" 9>&-
+	) 9>"$cache/$1.lock"
+}
+
+missing_packages() {
+	local package
+	for package; do
+		dpkg-query -Wf '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+			echo "$package"
+	done
+}
+
+apt_install() {
+	local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=600)
+	echo "Installing $*"
+	# One broken source must not stop us: the others may have what we need.
+	as_root "${apt[@]}" update || true
+	as_root "${apt[@]}" install -y --no-install-recommends "$@"
+}
+
+install_packages() {
+	local missing
+	if ! command -v apt-get >/dev/null; then
+		echo "This is not Debian or Ubuntu. Assuming that it has its own: $*" >&2
+		return 0
+	fi
+	mapfile -t missing < <(missing_packages "$@")
+	[ ${#missing[@]} = 0 ] || locked apt apt_install "${missing[@]}"
+}
+
+# Makes the folder $cache/NAME once, by running COMMAND in it.
+cached() { # cached NAME COMMAND...
+	locked "$1" fill_cache "$cache/$1" "${@:2}"
+}
+
+# Sums up its input, for the name of what is made from it.
+fingerprint() {
+	cksum | cut -d' ' -f1
+}
+
+fill_cache() {
+	[ ! -e "$1/.complete" ] || return 0
+	rm -rf "$1"
+	mkdir "$1"
+	cd "$1" || return
+	"${@:2}" >&2
+	touch "$1/.complete"
+}
+
+# The system's own mirror and release, as "URI CODENAME"; nothing unless it is Debian.
+debian_mirror() {
+	# shellcheck disable=SC2016 # apt expands these.
+	apt-get indextargets --format '$(REPO_URI) $(CODENAME)' 'Label: Debian' \
+		"Codename: $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" | sed -n 1p
+}

@@ -1,0 +1,164 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash disable=SC2034,SC2154
+# The stages of scripts/test. Each starts in $work; the slow ones come first.
+stages=(check oldest sanitizers aarch64 lint nvcc threads model fuzz library distcheck from-source
+	vm-pictures vm-faults vm-service packages)
+
+# Configures $work/NAME once, enters it, and makes the targets in $targets.
+build() { # build NAME [CONFIGURE_OPTION...]
+	mkdir -p "$work/$1"
+	cd "$work/$1" || return
+	in_build configure_and_make "${@:2}"
+}
+
+# Two stages may share a build, but not its make.
+in_build() {
+	(
+		flock 9
+		"$@" 9>&-
+	) 9>.lock
+}
+
+configure_and_make() {
+	[ -f Makefile ] || ../../configure --enable-werror "$@"
+	make --keep-going
+}
+
+# What most users build. The virtual machine's loader searches its prefix.
+plain_build() {
+	build plain --without-cuda --prefix=/usr --sysconfdir=/etc
+}
+
+make_check() {
+	in_build make check VERBOSE=1
+}
+
+need_debian_x86() {
+	[[ $(uname -m) = x86_64 && $(debian_mirror) ]] || skip "it needs Debian on x86-64"
+}
+
+stage_check() {
+	plain_build
+	make_check
+}
+
+stage_sanitizers() {
+	build sanitizers --without-cuda \
+		CFLAGS="-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all"
+	CAMRING_TEST_THIN=4 make_check
+}
+
+stage_lint() {
+	local tools=(mypy==1.14.1 ruff==0.9.10) name
+	need clang-format-14 clang-tidy-14 shellcheck python3-venv
+	git -C "$top" rev-parse 2>/dev/null || skip "it needs a git checkout"
+	name=python-$(echo "${tools[*]}" | fingerprint)
+	cached "$name" sh -c '/usr/bin/python3 -m venv . && bin/pip install "$@"' sh "${tools[@]}"
+	plain_build
+	PATH=$cache/$name/bin:$PATH BUILD=$PWD "$top/scripts/lint"
+}
+
+stage_threads() {
+	plain_build
+	in_build make check-tsan
+}
+
+stage_model() {
+	need spin
+	plain_build
+	in_build make check-model
+}
+
+stage_fuzz() {
+	need clang libclang-rt-dev
+	plain_build
+	in_build make check-fuzz
+}
+
+stage_aarch64() {
+	local release
+	need_debian_x86
+	need gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+	read -r _ release < <(debian_mirror)
+	use_sysroot "$release" arm64 aarch64-linux-gnu
+	build aarch64 --without-cuda --host=aarch64-linux-gnu CFLAGS=-O2 \
+		CC="aarch64-linux-gnu-gcc --sysroot=$sysroot"
+	QEMU_LD_PREFIX=$sysroot CAMRING_TEST_THIN=10 CAMRING_TEST_NEED=neon \
+		make check-kernels LOG_COMPILER=qemu-aarch64 VERBOSE=1
+}
+
+# The installed toolkit, for a Jetson Orin's SM.
+stage_nvcc() {
+	PATH=$PATH:/usr/local/cuda/bin command -v nvcc || skip "the CUDA toolkit is not installed"
+	build nvcc --with-cuda --with-cuda-archs=87 --prefix=/usr --sysconfdir=/etc
+}
+
+# gcc 9, glibc 2.31 and CUDA 11.2, for a Jetson Xavier's SM.
+stage_oldest() {
+	need_debian_x86
+	use_sysroot "$oldest_release" amd64 x86_64-linux-gnu g++-9
+	cached "nvcc-$oldest_release" unpack_nvcc
+	build oldest --with-cuda --with-cuda-archs=72 CFLAGS=-O2 \
+		CC="ccache $sysroot/usr/bin/gcc-9 --sysroot=$sysroot" \
+		NVCC="$cache/nvcc-$oldest_release/usr/lib/nvidia-cuda-toolkit/bin/nvcc" \
+		NVCCFLAGS="-ccbin $sysroot/usr/bin/g++-9 -Xcompiler --sysroot=$sysroot"
+}
+
+stage_distcheck() {
+	plain_build
+	CAMRING_TEST_THIN=10 in_build make distcheck VERBOSE=1 \
+		DISTCHECK_CONFIGURE_FLAGS="--enable-werror --without-cuda"
+}
+
+# Installs the plain build under the folder $work/plain/staged/NAME.
+staged_install() {
+	plain_build
+	staged=$PWD/staged/$1
+	rm -rf "$staged"
+	in_build make --silent install DESTDIR="$staged"
+}
+
+stage_library() {
+	need g++
+	staged_install library
+	"$top/tests/install/check-libraries" "$staged"
+}
+
+make_tarball() {
+	plain_build
+	in_build make dist distdir=camring-release
+	tarball=$PWD/camring-release.tar.gz
+}
+
+stage_from_source() {
+	git -C "$top" rev-parse 2>/dev/null || skip "it needs a git checkout"
+	make_tarball
+	"$top/tests/install/from-source" "$tarball" "file://$top"
+}
+
+need_vm() {
+	need_debian_x86
+	need busybox-static cpio e2fsprogs kmod mmdebstrap qemu-system-x86 xz-utils
+}
+
+vm_suite() {
+	need_vm
+	staged_install "$1"
+	in_build make vm-programs
+	cd "$top" || return
+	tests/vm/run-in-vm env "CASES=${CASES-}" "tests/vm/$1.sh" "$work/plain" "$staged"
+}
+
+stage_vm_pictures() { vm_suite pictures; }
+stage_vm_faults() { vm_suite faults; }
+stage_vm_service() { vm_suite service; }
+
+stage_packages() {
+	need_vm
+	need build-essential debhelper fakeroot lintian
+	make_tarball
+	in_build make vm-programs
+	"$top/tests/install/build-packages" "$tarball" "$work/packages"
+	cd "$top" || return
+	tests/vm/run-in-vm tests/vm/packages.sh "$work/packages" "$work/plain"
+}
