@@ -2,6 +2,7 @@
 #include "tests/support/camringd.h"
 
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,15 +11,38 @@
 #include <sys/un.h>
 
 #define CHECK_ALIVE_MS 10
+#define LONGEST_NOTIFICATION 2048
+
+/* A named socket queues ten messages and then stops the daemon; a pair queues hundreds. */
+static void *relay_notifications(void *context)
+{
+	const int *fds = context;
+	char message[LONGEST_NOTIFICATION];
+	ssize_t length;
+
+	while ((length = recv(fds[0], message, sizeof(message), 0)) >= 0)
+		send(fds[1], message, (size_t)length, MSG_DONTWAIT);
+	return NULL;
+}
 
 static int listen_for_notifications(const char *path)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
-	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	int *fds = keep(calloc(3, sizeof(*fds)));
+	sigset_t all, before;
+	pthread_t relay;
 
+	fds[0] = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	snprintf(address.sun_path, sizeof(address.sun_path), "%s", path);
-	ck_assert_int_eq(bind(fd, (struct sockaddr *)&address, sizeof(address)), 0);
-	return fd;
+	ck_assert_int_eq(bind(fds[0], (struct sockaddr *)&address, sizeof(address)), 0);
+	ck_assert_int_eq(
+		socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, fds + 1), 0);
+	sigfillset(&all); /* Signals are for the test's own thread. */
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	ck_assert_int_eq(pthread_create(&relay, NULL, relay_notifications, fds), 0);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	pthread_detach(relay);
+	return fds[2];
 }
 
 struct camringd *camringd_new(const char *ini, const char *const *environment)
@@ -43,7 +67,7 @@ struct camringd *camringd_new(const char *ini, const char *const *environment)
 
 static bool take_notification(struct camringd *daemon, const char *part)
 {
-	char message[2048];
+	char message[LONGEST_NOTIFICATION];
 	ssize_t length;
 
 	while ((length = recv(daemon->notify_fd, message, sizeof(message) - 1, 0)) > 0) {
@@ -103,7 +127,8 @@ void camringd_reload(struct camringd *daemon, const char *ini)
 	write_file(daemon->config_path, ini, strlen(ini));
 	kill(daemon->program.pid, SIGHUP);
 
-	bool ready = camringd_await(daemon, "READY=1", PATIENCE_MS);
+	bool ready = camringd_await(daemon, "RELOADING=1", PATIENCE_MS) &&
+		     camringd_await(daemon, "READY=1", PATIENCE_MS);
 
 	ck_assert_msg(ready, "camringd did not reload:\n%s", camringd_log(daemon));
 }
