@@ -42,3 +42,6 @@ camringd_SOURCES = \
 camringd_CPPFLAGS = $(AM_CPPFLAGS) -DSYSCONFDIR='"$(sysconfdir)"'
 camringd_CFLAGS = $(AM_CFLAGS) $(SYSTEMD_CFLAGS)
 camringd_LDADD = libconfig.la libring.la libcapture.la libimage.la liblog.la libkernels.la
+
+configurationsdir = $(docdir)/examples
+dist_configurations_DATA = $(wildcard $(srcdir)/conf/*.ini)

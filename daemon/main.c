@@ -16,8 +16,6 @@
 #define DEFAULT_CONFIG SYSCONFDIR "/camring/camring.ini"
 #define EXIT_USAGE 2
 
-const char *argp_program_version = "camringd " VERSION;
-
 enum { OPTION_CHECK = 256 };
 
 struct arguments {
@@ -127,6 +125,7 @@ int main(int argc, char **argv)
 {
 	struct arguments arguments = { 0 };
 
+	argp_program_version = "camringd " VERSION;
 	argp_err_exit_status = EXIT_USAGE;
 	argp_parse(&parser, argc, argv, 0, NULL, &arguments);
 

@@ -56,6 +56,17 @@ static int await_plans(struct worker *worker)
 	return 0;
 }
 
+/* A source's -EIO may be its driver's, which passes, or CUDA's, which may stick. */
+static bool engine_is_broken(struct camring_engine *engine)
+{
+	void *memory;
+	int err = camring_memory_alloc(engine, CAMRING_MEMORY_MAPPED, 1, &memory, NULL);
+
+	if (err == 0)
+		camring_memory_free(engine, CAMRING_MEMORY_MAPPED, memory);
+	return err == -EIO;
+}
+
 static int start(struct worker *worker)
 {
 	struct worker_report *report = &worker->report;
@@ -65,6 +76,7 @@ static int start(struct worker *worker)
 		err = await_plans(worker);
 	if (err == 0)
 		err = source_start(worker->source, worker->fanout->engine, &report->error);
+	report->engine_failed = err == -EIO && engine_is_broken(worker->fanout->engine);
 	if (err < 0)
 		return err;
 	report->info = *source_info(worker->source);

@@ -30,7 +30,7 @@ struct parser {
 	bool in_heading; /* inih has just been given one */
 	bool unanswered; /* inih has a line for which it has yet to call back */
 	char line[INI_MAX_LINE_BYTES + 1];
-	char value[INI_MAX_LINE_BYTES + 1];
+	char value[INI_MAX_LINE_BYTES + 1], uncut[INI_MAX_LINE_BYTES + 1];
 	char *rest; /* of @line, after its head */
 
 	ini_entry_handler *handler;
@@ -256,13 +256,9 @@ static int take_value(struct parser *parser, struct ini_entry *entry)
 	snprintf(parser->value, sizeof(parser->value), "%.*s", (int)(comment - text), text);
 	trim_end(parser->value);
 	entry->value = parser->value;
-	if (starts_list(parser->value)) {
-		squeeze_blanks(parser->value);
-		return take_more_rows(parser, entry->key);
-	}
 	if (comment[0] == '#' && isdigit((unsigned char)comment[1]))
-		entry->uncut = text;
-	return 0;
+		entry->uncut = memcpy(parser->uncut, text, strlen(text) + 1);
+	return starts_list(parser->value) ? take_more_rows(parser, entry->key) : 0;
 }
 
 static int feed_heading(struct parser *parser, char *text, char *head, size_t room)
@@ -271,7 +267,7 @@ static int feed_heading(struct parser *parser, char *text, char *head, size_t ro
 
 	if (!close || !is_comment_or_end(skip_blanks(close + 1)))
 		return error_set(parser->error, -EINVAL,
-				 "a heading stands alone in brackets, as in [camera front]");
+				 "a heading stands alone on its line, between [ and ]");
 	*close = '\0';
 	squeeze_blanks(text + 1);
 	if (strlen(text + 1) > LONGEST_HEADING)
