@@ -21,3 +21,4 @@ tests_daemon_test_log_LDADD = libsupport.la liblog.la
 include tests/kernels/local.mk
 include tests/fake-cuda/local.mk
 include tests/bench/local.mk
+include tests/config/local.mk

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: MIT
+/* The manual's tables come from the code's. With $CAMRING_UPDATE_DOCS, this rewrites them. */
+#include <string.h>
+
+#include "daemon/config/config.h"
+#include "tests/support/support.h"
+
+#define BEGIN "<!-- make update-docs writes from here -->\n"
+#define END "<!-- to here -->\n"
+
+static void print_cell(FILE *out, const char *text)
+{
+	fputc(' ', out);
+	for (; *text; text++)
+		fprintf(out, "%s%c", strchr("|*<", *text) ? "\\" : "", *text);
+	fputs(" |", out);
+}
+
+static void print_key(FILE *out, const struct setting *setting)
+{
+	struct camring_error accepts = { 0 };
+
+	if (strcmp(setting->key, "format") == 0)
+		error_append(&accepts, "%s from [Formats](#formats)", setting->accepts);
+	else
+		setting_explain(setting, &accepts);
+	fprintf(out, "| `%s`%s |", setting->key, setting->repeats ? " (repeats)" : "");
+	print_cell(out, setting->help);
+	print_cell(out, accepts.text);
+	print_cell(out, setting->fallback);
+	fputc('\n', out);
+}
+
+static void print_keys(FILE *out, const char *title, const struct setting *table)
+{
+	fprintf(out, "\n### %s\n\n| Key | Meaning | Takes | Default |\n|---|---|---|---|\n", title);
+	for (; table->key; table++)
+		print_key(out, table);
+}
+
+static void print_formats(FILE *out)
+{
+	const struct format *format;
+
+	fputs("\n### Formats\n\n| Name | V4L2 fourcc | Bits | A stream can be converted to it |\n"
+	      "|---|---|---|---|\n",
+	      out);
+	for (uint32_t id = 1; (format = format_get(id)); id++) {
+		fprintf(out, "| `%s` |", format->name);
+		if (format->fourcc)
+			fprintf(out, " `%s`", format->fourcc);
+		if (format->fourcc_twin)
+			fprintf(out, ", `%s`", format->fourcc_twin);
+		fprintf(out, " | %u | %s |\n", format->bits, format->output ? "yes" : "no");
+	}
+}
+
+static char *with_current_tables(const char *manual)
+{
+	const char *begin = strstr(manual, BEGIN), *end = strstr(manual, END);
+	char *text;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	ck_assert(begin && end);
+	fprintf(out, "%.*s" BEGIN, (int)(begin - manual), manual);
+	print_keys(out, "[daemon]", daemon_keys);
+	print_keys(out, "[camera NAME]: the device", camera_keys);
+	print_keys(out, "[camera NAME] and `convert -i`: the bytes", input_keys);
+	print_keys(out, "[stream NAME]: the ring", stream_keys);
+	print_keys(out, "[stream NAME] and `convert -o`: the picture", output_keys);
+	print_formats(out);
+	fprintf(out, "\n%s", end);
+	fclose(out);
+	return keep(text);
+}
+
+START_TEST(the_tables_are_current)
+{
+	const char *path = source_path("docs/configuration.md");
+	const char *current = with_current_tables(read_file(path, NULL));
+
+	if (getenv("CAMRING_UPDATE_DOCS"))
+		write_file(path, current, strlen(current));
+	ck_assert_msg(strcmp(read_file(path, NULL), current) == 0,
+		      "%s is out of date; run make update-docs", path);
+}
+END_TEST
+
+START_TEST(the_examples_parse)
+{
+	const char *at = read_file(source_path("docs/configuration.md"), NULL);
+	unsigned examples = 0;
+
+	for (; (at = strstr(at, "```ini\n")); examples++) {
+		CAMRING_AUTO(config) *config = NULL;
+		struct camring_error error;
+
+		at = strchr(at, '\n');
+
+		int err = config_parse("example", at, (size_t)(strstr(at, "```") - at), &config,
+				       &error);
+
+		ck_assert_msg(err == 0, "%s", error.text);
+	}
+	ck_assert_uint_gt(examples, 0);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+	tcase_add_test(tests, the_tables_are_current);
+	tcase_add_test(tests, the_examples_parse);
+}
