@@ -9,6 +9,23 @@ camring_SOURCES = \
 	tools/convert.c \
 	tools/main.c
 camring_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
-camring_LDADD = libconfig.la libcapture.la libimage.la libkernels.la $(JANSSON_LIBS)
+camring_LDADD = libreader.la libconfig.la libcapture.la libimage.la libkernels.la $(JANSSON_LIBS)
 
 camring_SOURCES += tools/probe-survey.c tools/probe-survey.h tools/probe.c
+
+camring_SOURCES += \
+	tools/cat.c \
+	tools/common.c \
+	tools/common.h \
+	tools/packer.c \
+	tools/packer.h \
+	tools/recoder.c \
+	tools/recoder.h \
+	tools/snap.c \
+	tools/spool.c \
+	tools/spool.h \
+	tools/stat.c \
+	tools/census-json.c \
+	tools/census.c \
+	tools/census.h \
+	tools/top.c

@@ -19,6 +19,11 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "list", command_list, "List the streams" },
+	{ "stat", command_stat, "Show each stream's path, memory, drops and readers" },
+	{ "top", command_top, "Watch rates, latencies and losses" },
+	{ "snap", command_snap, "Save a frame as a PNG" },
+	{ "cat", command_cat, "Write every frame to standard output" },
 	{ "probe", command_probe, "List the cameras and the GPU, as a working configuration" },
 	{ "convert", command_convert, "Convert a file of frames, as the daemon would" },
 	{ 0 },

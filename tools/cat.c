@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <error.h>
+#include <inttypes.h>
+#include <signal.h>
+
+#include "tools/commands.h"
+#include "tools/common.h"
+#include "tools/packer.h"
+
+#define SPOOL_BYTES (256 << 20)
+
+/* How often a silent stream is looked at; also the longest that a signal goes unnoticed. */
+#define SILENCE_MS 1000
+
+struct cat {
+	const char *stream;
+	uint32_t wanted; /* 0: no end */
+	bool raw, wait;
+
+	struct camring *ring;
+	struct packer *packer;
+	struct spool *spool;
+	enum camring_state reported;
+	uint64_t written, gaps;
+};
+
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(UNUSED int signal_number)
+{
+	interrupted = true;
+}
+
+/* The first signal ends the output after a whole frame. A second one kills. */
+static void catch_signals(void)
+{
+	const struct sigaction once = { .sa_handler = interrupt, .sa_flags = SA_RESETHAND };
+
+	sigaction(SIGINT, &once, NULL);
+	sigaction(SIGTERM, &once, NULL);
+}
+
+static void report_gap(struct cat *cat, uint64_t frames, const char *cause)
+{
+	if (!frames)
+		return;
+	error(0, 0, "gap after frame %" PRIu64 ": %" PRIu64 " %s", cat->written, frames, cause);
+	cat->gaps++;
+}
+
+/* What was lost before the first frame is no hole in the output. */
+static void report_gaps(struct cat *cat, const struct camring_frame *frame)
+{
+	if (!cat->written)
+		return;
+	if (frame->missed == CAMRING_MISSED_UNKNOWN) {
+		error(0, 0,
+		      "gap after frame %" PRIu64 ": the daemon restarted or the stream changed",
+		      cat->written);
+		cat->gaps++;
+		return;
+	}
+	report_gap(cat, frame->missed, "missed; write faster, or raise the stream's slots");
+	report_gap(cat, frame->dropped, "dropped before the ring; `camring stat` says where");
+}
+
+static void report_silence(struct cat *cat)
+{
+	enum camring_state state = camring_state(cat->ring);
+
+	if (state == cat->reported || state == CAMRING_STREAMING)
+		return;
+	complain_of_silence(cat->stream, state, "waiting");
+	/* A camera that is away numbers no frames, so this gap shows in no count. */
+	cat->gaps +=
+		cat->written && state != CAMRING_DISCONNECTED && cat->reported == CAMRING_STREAMING;
+	cat->reported = state;
+}
+
+static int write_frame(struct cat *cat, const struct camring_frame *frame)
+{
+	struct camring_error why;
+	int err = cat->packer ? 0 : packer_new(frame, cat->raw, &cat->packer, &why);
+
+	cat->reported = CAMRING_STREAMING;
+	report_gaps(cat, frame);
+	if (err == 0)
+		err = packer_write(cat->packer, frame, cat->spool, &why);
+	if (err == -EBADMSG) {
+		report_gap(cat, 1, "damaged");
+		return 0;
+	}
+	if (err < 0 && err != -EPIPE)
+		error(0, 0, "%s", why.text);
+	cat->written += err == 0;
+	return err;
+}
+
+static int copy_frames(struct cat *cat)
+{
+	while (!interrupted && (!cat->wanted || cat->written < cat->wanted)) {
+		const struct camring_frame *frame;
+		int err = camring_acquire(cat->ring, SILENCE_MS, &frame);
+
+		if (err == 0) {
+			err = write_frame(cat, frame);
+			camring_release(cat->ring, frame);
+			if (err < 0)
+				return err;
+		} else if (err == -ETIMEDOUT) {
+			report_silence(cat);
+		} else if (err != -EINTR) {
+			error(0, 0, "%s", camring_last_error());
+			return err;
+		}
+	}
+	return 0;
+}
+
+/* Without a count, a consumer that has had enough is an ordinary end. */
+static bool record(struct cat *cat)
+{
+	cat->spool = spool_start(STDOUT_FILENO, SPOOL_BYTES);
+	catch_signals();
+
+	int err = copy_frames(cat);
+
+	camring_close(cat->ring);
+	packer_free(cat->packer);
+
+	int write_err = spool_finish(cat->spool);
+
+	if (write_err < 0 && (write_err != -EPIPE || cat->wanted)) {
+		error(0, -write_err, "cannot write to standard output");
+		return false;
+	}
+	if (cat->written < cat->wanted)
+		error(0, 0, "stopped after %" PRIu64 " of %u frames", cat->written, cat->wanted);
+	if (cat->gaps)
+		error(0, 0, "the output has %" PRIu64 " gap%s", cat->gaps,
+		      cat->gaps > 1 ? "s" : "");
+	return (err == 0 || err == -EPIPE) && !cat->gaps && cat->written >= cat->wanted;
+}
+
+static error_t parse_option(int key, char *text, struct argp_state *state)
+{
+	struct cat *cat = state->input;
+
+	if (key == 'n')
+		cat->wanted = option_count(state, "--frames", text);
+	else if (key == 'r')
+		cat->raw = true;
+	else if (key == 'w')
+		cat->wait = true;
+	else if (key == ARGP_KEY_ARG && !cat->stream)
+		cat->stream = text;
+	else if (key == ARGP_KEY_NO_ARGS)
+		argp_error(state, "name a stream; `camring list` shows them");
+	else if (key == ARGP_KEY_END && isatty(STDOUT_FILENO))
+		argp_error(state, "this writes video; send it to a file or a pipe");
+	else
+		return ARGP_ERR_UNKNOWN;
+	return 0;
+}
+
+static const struct argp_option options[] = {
+	{ "frames", 'n', "FRAMES", 0, "Stop after this many" },
+	{ "raw", 'r', NULL, 0, "Write the stream's own bytes, tightly packed" },
+	{ "wait", 'w', NULL, 0, "Wait for a stream that no daemon serves yet" },
+	{ 0 },
+};
+
+static const struct argp argp = { options, parse_option, "STREAM",
+				  "Write every frame of a stream to standard output, as Y4M.\v"
+				  "Gaps are reported, and make the exit status 1. Example:\n"
+				  "  camring cat front -n 300 | ffmpeg -i - front.mp4" };
+
+int command_cat(int argc, char **argv)
+{
+	struct cat cat = { .reported = CAMRING_STREAMING };
+
+	argp_parse(&argp, argc, argv, 0, NULL, &cat);
+
+	struct camring_options reading = { CAMRING_EVERY, .holds = 1,
+					   .wait_ms = cat.wait ? -1 : 0 };
+
+	if (camring_open(cat.stream, &reading, &cat.ring) < 0) {
+		error(0, 0, "%s", camring_last_error());
+		return EXIT_FAILURE;
+	}
+	return record(&cat) ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: MIT
+#include "tools/packer.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+#include "common/picture.h"
+#include "tools/common.h"
+#include "tools/recoder.h"
+
+#define FRAME_MARK "FRAME\n"
+#define MAX_RATE_DENOMINATOR 1001 /* of the NTSC rates */
+
+struct packer {
+	struct camring_picture source;
+	struct recoder *recoder; /* NULL for raw output */
+	char prefix[160];	 /* of the next frame */
+};
+
+struct sampling {
+	enum camring_format format;
+	const char *tag;
+};
+
+/* 4:2:0 is what players take, but a stream's own 4:2:2 or gray is kept. */
+static struct sampling sampling_for(const struct format *format)
+{
+	if (format->model == MODEL_GRAY)
+		return format_is_deep(format) ? (struct sampling){ CAMRING_FORMAT_GRAY16, "mono16" }
+					      : (struct sampling){ CAMRING_FORMAT_GRAY8, "mono" };
+	if (format->model == MODEL_YUV && !format->half_height)
+		return (struct sampling){ CAMRING_FORMAT_YUYV, "422" };
+	return (struct sampling){ CAMRING_FORMAT_I420, "420jpeg" };
+}
+
+static long rate_denominator(double fps)
+{
+	for (long denominator = 1; denominator <= MAX_RATE_DENOMINATOR; denominator++) {
+		double frames = fps * (double)denominator;
+
+		if (fabs(frames - round(frames)) < frames * 1e-8)
+			return denominator;
+	}
+	return fps > 0 ? 100000 : 0; /* 0:0 is Y4M's "unknown". */
+}
+
+/* Y4M cannot name a matrix, and readers assume the BT.601 that the recoder gives. */
+static int start_y4m(struct packer *packer, double fps, struct camring_error *error)
+{
+	struct sampling sampling = sampling_for(format_get(packer->source.format));
+	int err = recoder_new(&packer->source, sampling.format, &packer->recoder, error);
+
+	if (err < 0)
+		return err;
+
+	const struct camring_picture *picture = recoder_picture(packer->recoder);
+	long denominator = rate_denominator(fps);
+
+	snprintf(packer->prefix, sizeof(packer->prefix),
+		 "YUV4MPEG2 W%u H%u F%ld:%ld Ip A1:1 C%s XCOLORRANGE=%s\n" FRAME_MARK,
+		 picture->width, picture->height, lround(fps * (double)denominator), denominator,
+		 sampling.tag, picture->range == CAMRING_RANGE_FULL ? "FULL" : "LIMITED");
+	return 0;
+}
+
+int packer_new(const struct camring_frame *first, bool raw, struct packer **out,
+	       struct camring_error *error)
+{
+	struct packer *packer = or_exit(calloc(1, sizeof(*packer)));
+
+	packer->source = first->picture;
+
+	int err = raw ? 0 : start_y4m(packer, first->fps, error);
+
+	if (err < 0)
+		packer_free(packer);
+	else
+		*out = packer;
+	return err;
+}
+
+void packer_free(struct packer *packer)
+{
+	if (packer)
+		recoder_free(packer->recoder);
+	free(packer);
+}
+
+static size_t packed_bytes(const struct camring_picture *picture)
+{
+	size_t size = 0;
+
+	for (unsigned plane = 0; plane < picture->planes; plane++)
+		size += picture_row_bytes(picture, plane) * picture_rows(picture, plane);
+	return size;
+}
+
+static void copy_rows(const struct camring_picture *picture, const uint8_t *data, uint8_t *out)
+{
+	for (unsigned plane = 0; plane < picture->planes; plane++) {
+		const uint8_t *row = data + picture->offset[plane];
+		size_t row_bytes = picture_row_bytes(picture, plane);
+
+		for (uint32_t y = picture_rows(picture, plane); y > 0; y--) {
+			out = mempcpy(out, row, row_bytes);
+			row += picture->stride[plane];
+		}
+	}
+}
+
+static size_t planar_422_bytes(const struct camring_picture *picture)
+{
+	return (size_t)(picture->width + ROUND_UP(picture->width, 2)) * picture->height;
+}
+
+static void split_yuyv(const struct camring_picture *picture, const uint8_t *restrict row,
+		       uint8_t *restrict luma)
+{
+	size_t width = picture->width, pairs = DIV_ROUND_UP(width, 2);
+	uint8_t *blue = luma + width * picture->height, *red = blue + pairs * picture->height;
+
+	for (uint32_t y = picture->height; y > 0; y--, row += picture->stride[0]) {
+		for (size_t x = 0; x < width; x++)
+			*luma++ = row[2 * x];
+		for (size_t pair = 0; pair < pairs; pair++) {
+			*blue++ = row[4 * pair + 1];
+			*red++ = row[4 * pair + 3];
+		}
+	}
+}
+
+static int refuse_change(const struct camring_picture *was, const struct camring_picture *now,
+			 struct camring_error *error)
+{
+	return error_set(error, -ESTALE,
+			 "the stream's picture changed (it was %s %ux%u, and is %s %ux%u), which "
+			 "one file cannot hold; start another",
+			 camring_format_name(was->format), was->width, was->height,
+			 camring_format_name(now->format), now->width, now->height);
+}
+
+int packer_write(struct packer *packer, const struct camring_frame *frame, struct spool *spool,
+		 struct camring_error *error)
+{
+	const struct camring_picture *picture =
+		packer->recoder ? recoder_picture(packer->recoder) : &packer->source;
+	const void *pixels = frame->data;
+
+	// NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the same bits, or a change
+	if (memcmp(&frame->picture, &packer->source, sizeof(packer->source)) != 0)
+		return refuse_change(&packer->source, &frame->picture, error);
+
+	int err = packer->recoder ? recoder_run(packer->recoder, frame, &pixels, error) : 0;
+
+	if (err < 0)
+		return err;
+
+	bool compressed = picture->format == CAMRING_FORMAT_MJPEG;
+	bool split = packer->recoder && picture->format == CAMRING_FORMAT_YUYV;
+	size_t size = compressed ? frame->size
+		      : split	 ? planar_422_bytes(picture)
+				 : packed_bytes(picture);
+	uint8_t *out = spool_reserve(spool, strlen(packer->prefix) + size);
+
+	if (!out)
+		return -EPIPE;
+	out = mempcpy(out, packer->prefix, strlen(packer->prefix));
+	if (compressed)
+		memcpy(out, pixels, size);
+	else
+		(split ? split_yuyv : copy_rows)(picture, pixels, out);
+	spool_commit(spool);
+	if (packer->recoder)
+		memcpy(packer->prefix, FRAME_MARK, sizeof(FRAME_MARK));
+	return 0;
+}

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <error.h>
+
+#include "daemon/image/png.h"
+#include "tools/commands.h"
+#include "tools/common.h"
+#include "tools/recoder.h"
+
+#define MS_PER_S 1000
+
+struct snap {
+	const char *stream, *path;
+	int timeout_ms;
+	bool wait;
+};
+
+static enum camring_format png_format_for(const struct camring_picture *picture)
+{
+	const struct format *format = format_get(picture->format);
+	bool deep = format_is_deep(format);
+
+	if (png_file_takes(picture) && picture->layout == CAMRING_LAYOUT_HWC)
+		return picture->format;
+	if (format->model == MODEL_GRAY)
+		return deep ? CAMRING_FORMAT_GRAY16 : CAMRING_FORMAT_GRAY8;
+	if (format->alpha)
+		return deep ? CAMRING_FORMAT_RGBA16 : CAMRING_FORMAT_RGBA8;
+	return deep ? CAMRING_FORMAT_RGB16 : CAMRING_FORMAT_RGB8;
+}
+
+static int save(const struct camring_frame *frame, const char *path, struct camring_error *why)
+{
+	CAMRING_AUTO(recoder) *recoder = NULL;
+	const void *pixels = NULL;
+	int err = recoder_new(&frame->picture, png_format_for(&frame->picture), &recoder, why);
+
+	if (err == 0)
+		err = recoder_run(recoder, frame, &pixels, why);
+	return err < 0 ? err : png_file_write(path, recoder_picture(recoder), pixels, why);
+}
+
+static int take(const struct snap *snap, struct camring *ring)
+{
+	const struct camring_frame *frame;
+	struct camring_error why;
+	int err = camring_acquire(ring, snap->timeout_ms, &frame);
+
+	if (err == -ETIMEDOUT)
+		complain_of_silence(snap->stream, camring_state(ring),
+				    "no frame came in time (--timeout waits longer)");
+	else if (err < 0)
+		error(0, 0, "%s", camring_last_error());
+	else if ((err = save(frame, snap->path, &why)) < 0)
+		error(0, 0, "%s", why.text);
+	return err;
+}
+
+static error_t parse_option(int key, char *text, struct argp_state *state)
+{
+	struct snap *snap = state->input;
+
+	if (key == 't')
+		snap->timeout_ms =
+			(int)(MS_PER_S * option_number(state, "--timeout", text, 0.001, 86400));
+	else if (key == 'w')
+		snap->wait = true;
+	else if (key == ARGP_KEY_ARG && state->arg_num < 2)
+		*(state->arg_num ? &snap->path : &snap->stream) = text;
+	else if (key == ARGP_KEY_END && !snap->path)
+		argp_error(state, "name a stream and a file, as in: front picture.png");
+	else
+		return ARGP_ERR_UNKNOWN;
+	return 0;
+}
+
+static const struct argp_option options[] = {
+	{ "timeout", 't', "SECONDS", 0, "Wait this long for a frame (default 10)" },
+	{ "wait", 'w', NULL, 0, "Wait as long again for a stream that no daemon serves yet" },
+	{ 0 },
+};
+
+static const struct argp argp = { options, parse_option, "STREAM FILE.png",
+				  "Save a stream's next frame as a PNG, whatever its format." };
+
+int command_snap(int argc, char **argv)
+{
+	struct snap snap = { .timeout_ms = 10 * MS_PER_S };
+	struct camring *ring;
+
+	argp_parse(&argp, argc, argv, 0, NULL, &snap);
+
+	struct camring_options reading = { .holds = 1, .wait_ms = snap.wait ? snap.timeout_ms : 0 };
+
+	if (camring_open(snap.stream, &reading, &ring) < 0) {
+		error(0, 0, "%s", camring_last_error());
+		return EXIT_FAILURE;
+	}
+
+	int err = take(&snap, ring);
+
+	camring_close(ring);
+	return err < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
