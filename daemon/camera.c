@@ -355,6 +355,20 @@ static bool same_keys(const struct camera_config *one, const struct camera_confi
 	       memcmp(&one->settings, &other->settings, sizeof(one->settings)) == 0;
 }
 
+/* Unlike a camera's name, a stream's is a file's, so its case counts. */
+static bool same_name(const struct stream *stream, const struct stream_config *config)
+{
+	return strcmp(stream_config(stream)->section.name, config->section.name) == 0;
+}
+
+static struct stream *find_stream(const struct camera *camera, const struct stream_config *config)
+{
+	for (unsigned i = 0; i < camera->stream_count; i++)
+		if (same_name(camera->streams[i], config))
+			return camera->streams[i];
+	return NULL;
+}
+
 int camera_check(const struct camera *camera, const struct config *config,
 		 struct camring_error *error)
 {
@@ -367,17 +381,14 @@ int camera_check(const struct camera *camera, const struct config *config,
 		const struct stream_config *stream = config->streams[i];
 		const struct camring_settings settings = { camera->info.input,
 							   stream->settings.output };
+		const struct stream *running = find_stream(camera, stream);
 
-		if (stream->camera == own && output_describe(&settings, &picture, error) < 0)
+		if (stream->camera != own || (running && stream_fails_with(running, stream)))
+			continue;
+		if (output_describe(&settings, &picture, error) < 0)
 			return stream_config_locate(stream, -EINVAL, error);
 	}
 	return 0;
-}
-
-/* Unlike a camera's name, a stream's is a file's, so its case counts. */
-static bool same_name(const struct stream *stream, const struct stream_config *config)
-{
-	return strcmp(stream_config(stream)->section.name, config->section.name) == 0;
 }
 
 void camera_prune(struct camera *camera, const struct config *config)
@@ -399,18 +410,20 @@ void camera_prune(struct camera *camera, const struct config *config)
 static int update_stream(struct camera *camera, const struct stream_config *config, bool renew,
 			 struct camring_error *error)
 {
-	unsigned at = 0;
+	struct stream *stream = find_stream(camera, config);
 
-	while (at < camera->stream_count && !same_name(camera->streams[at], config))
-		at++;
-	if (at == camera->stream_count) {
-		int err = stream_new(&camera->feed, config, &camera->streams[at], error);
+	if (!stream) {
+		int err = stream_new(&camera->feed, config, &stream, error);
 
 		if (err < 0)
 			return err;
-		camera->stream_count++;
+		camera->streams[camera->stream_count++] = stream;
 	}
-	return stream_update(camera->streams[at], config, renew, error);
+
+	bool known = !renew && stream_fails_with(stream, config);
+	int err = stream_update(stream, config, renew, error);
+
+	return known ? 0 : err; /* A fault that it had already is no reason to refuse a reload. */
 }
 
 static void start_afresh(struct camera *camera)
@@ -436,9 +449,16 @@ int camera_update(struct camera *camera, const struct config *config, struct cam
 	camera->config = new;
 	if (!same_keys(old, new))
 		start_afresh(camera);
-	for (unsigned i = 0; i < config->stream_count && err == 0; i++)
-		if (config->streams[i]->camera == new)
-			err = update_stream(camera, config->streams[i], renew, error);
+	for (unsigned i = 0; i < config->stream_count; i++) {
+		struct camring_error later;
+
+		if (config->streams[i]->camera != new)
+			continue;
+
+		int failed = update_stream(camera, config->streams[i], renew, err ? &later : error);
+
+		err = err ? err : failed;
+	}
 	if (camera->worker)
 		worker_set_has_readers(camera->worker, has_readers(camera));
 	return err;

@@ -34,7 +34,8 @@ void camera_prune(struct camera *camera, const struct config *config);
 
 /*
  * Follows its part of @config, which must last until the next call. It closes the device if the
- * camera's own keys changed; otherwise streams that did not change lose no frame.
+ * camera's own keys changed; otherwise streams that did not change lose no frame. Every stream
+ * is tried, and the first failure is returned.
  */
 int camera_update(struct camera *camera, const struct config *config, struct camring_error *error);
 

@@ -91,6 +91,20 @@ int fleet_apply(struct fleet *fleet, const struct config *config, struct camring
 	return err;
 }
 
+void fleet_restore(struct fleet *fleet, const struct config *config)
+{
+	struct camring_error error;
+
+	prune(fleet, config);
+	for (unsigned i = 0; i < config->camera_count; i++)
+		if (add_if_new(fleet, config, config->cameras[i], &error) < 0)
+			log_error("%s", error.text);
+	for (unsigned i = 0; i < fleet->count; i++)
+		if (camera_update(fleet->cameras[i], config, &error) < 0)
+			log_error("%s", error.text);
+	fleet_start(fleet);
+}
+
 void fleet_start(struct fleet *fleet)
 {
 	for (unsigned i = 0; i < fleet->count; i++)

@@ -18,9 +18,12 @@ int fleet_check(const struct fleet *fleet, const struct config *config,
 
 /*
  * Starts, changes and frees cameras and streams to match @config. After a failure they point into
- * both this configuration and the last, so apply that again, or clear the fleet.
+ * both this configuration and the last, so restore that, or clear the fleet.
  */
 int fleet_apply(struct fleet *fleet, const struct config *config, struct camring_error *error);
+
+/* The same, but it goes on past failures, and logs them. */
+void fleet_restore(struct fleet *fleet, const struct config *config);
 
 void fleet_clear(struct fleet *fleet);
 

@@ -138,24 +138,15 @@ static void rescan(struct service *service)
 		on_refused(&service->host, err, &error);
 }
 
-static int fall_back(struct service *service)
+static void fall_back(struct service *service)
 {
-	struct camring_error error;
-
 	log_warning("the configuration stays as it was");
 	service->reload_refused = true;
 	if (!service->fallback)
-		return 0;
-
-	int err = fleet_apply(&service->fleet, service->fallback, &error);
-
-	if (err < 0) {
-		log_error("cannot go back to it: %s", error.text);
-		return err;
-	}
+		return;
+	fleet_restore(&service->fleet, service->fallback);
 	config_free(service->config);
 	service->config = CAMRING_MOVE(service->fallback);
-	return 0;
 }
 
 static void tell_status(struct service *service)
@@ -188,8 +179,8 @@ static int review(UNUSED sd_event_source *source, void *context)
 	if (err < 0 && !service->started)
 		return sd_event_exit(service->host.event,
 				     err == -EINVAL ? EX_CONFIG : EXIT_FAILURE);
-	if (err < 0 && fall_back(service) < 0)
-		return sd_event_exit(service->host.event, EXIT_FAILURE);
+	if (err < 0)
+		fall_back(service);
 	tell_status(service);
 	if (!fleet_has_settled(&service->fleet))
 		return 0;

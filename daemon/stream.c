@@ -24,7 +24,7 @@ struct stream {
 	struct plan *plan; /* NULL while it has no frames to give */
 	unsigned readers;
 	bool unregistered; /* CUDA refused some of the ring */
-	bool ring_is_new; /* the next memory to register is another ring's first */
+	bool ring_is_new;  /* the next memory to register is another ring's first */
 	struct camring_error problem;
 	char logged[1024];
 	struct log_limit refusals, changes;
@@ -320,6 +320,12 @@ int stream_update(struct stream *stream, const struct stream_config *config, boo
 	}
 	stream_describe(stream);
 	return err;
+}
+
+bool stream_fails_with(const struct stream *stream, const struct stream_config *config)
+{
+	return *stream->problem.text &&
+	       memcmp(&stream->config->settings, &config->settings, sizeof(config->settings)) == 0;
 }
 
 const struct stream_config *stream_config(const struct stream *stream)

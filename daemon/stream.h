@@ -32,6 +32,9 @@ CAMRING_DEFINE_AUTO(stream)
 int stream_update(struct stream *stream, const struct stream_config *config, bool renew,
 		  struct camring_error *error);
 
+/* Whether it is offline by a fault of its own, with these very keys. */
+bool stream_fails_with(const struct stream *stream, const struct stream_config *config);
+
 /* Passes the feed's state on to readers. */
 void stream_show_state(struct stream *stream);
 
