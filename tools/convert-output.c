@@ -14,7 +14,7 @@
 #define PIPE_BYTES (1 << 20)
 
 struct output {
-	const char *name;
+	const char *path, *name;
 	char *target; /* what the draft becomes; NULL if there is no draft */
 	int fd;
 };
@@ -48,6 +48,14 @@ static int stat_or_standard(const char *path, int standard_fd, struct stat *stat
 	return strcmp(path, "-") == 0 ? fstat(standard_fd, status) : stat(path, status);
 }
 
+static bool is_same_file(const struct stat *file, const char *path, int standard_fd)
+{
+	struct stat other;
+
+	return stat_or_standard(path, standard_fd, &other) == 0 && other.st_dev == file->st_dev &&
+	       other.st_ino == file->st_ino;
+}
+
 /* @old is the file that it will replace, or NULL. */
 static int open_draft(struct output *output, const struct stat *old)
 {
@@ -79,19 +87,19 @@ int output_new(const char *path, const char *input_path, struct output **out,
 {
 	CAMRING_AUTO(output) *output = malloc(sizeof(*output));
 	bool standard = strcmp(path, "-") == 0;
-	struct stat old, input;
+	struct stat old;
 	bool exists = stat_or_standard(path, STDOUT_FILENO, &old) == 0;
 
 	if (!output)
 		return error_set(error, -ENOMEM, "out of memory");
-	*output = (struct output){ standard ? "standard output" : path, .fd = -1 };
+	*output = (struct output){ path, standard ? "standard output" : path, .fd = -1 };
 	if (exists && (S_ISREG(old.st_mode) || S_ISBLK(old.st_mode)) &&
-	    stat_or_standard(input_path, STDIN_FILENO, &input) == 0 && input.st_dev == old.st_dev &&
-	    input.st_ino == old.st_ino)
+	    is_same_file(&old, input_path, STDIN_FILENO))
 		return error_set(error, -EINVAL, "%s is the input too; write to another file",
 				 output->name);
 
-	if (standard)
+	/* Also by a name such as /dev/stdout, or a file that it appends to would be replaced. */
+	if (standard || (exists && is_same_file(&old, "-", STDOUT_FILENO)))
 		output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	else if (exists && !S_ISREG(old.st_mode))
 		output->fd = open(path, O_WRONLY | O_CLOEXEC);
@@ -134,7 +142,7 @@ int output_write(struct output *output, const void *bytes, size_t size, struct c
 int output_write_png(struct output *output, const struct camring_picture *picture, const void *data,
 		     struct camring_error *error)
 {
-	int err = png_file_write(*draft ? draft : output->name, picture, data, error);
+	int err = png_file_write(*draft ? draft : output->path, picture, data, error);
 
 	if (err == 0 || err == -EINVAL)
 		return err;
