@@ -14,9 +14,7 @@ libsupport_la_LIBADD = $(CHECK_LIBS) -ldl
 include tests/fake-camera/local.mk
 include tests/capture/local.mk
 
-check_PROGRAMS += tests/daemon/test-log
-TESTS += tests/daemon/test-log
-tests_daemon_test_log_LDADD = libsupport.la liblog.la
+include tests/daemon/local.mk
 
 include tests/kernels/local.mk
 include tests/fake-cuda/local.mk

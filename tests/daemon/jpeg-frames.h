@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <jpeglib.h>
+
+#include "tests/support/support.h"
+
+struct jpeg_frame {
+	unsigned char *bytes;
+	unsigned long size;
+};
+
+/* A flat picture, which JPEG keeps exactly. */
+static inline struct jpeg_frame jpeg_of_gray(unsigned width, unsigned height, uint8_t level)
+{
+	struct jpeg_error_mgr errors;
+	struct jpeg_compress_struct jpeg = { jpeg_std_error(&errors) };
+	JSAMPROW row = memset(keep(malloc(3 * width)), level, 3 * width);
+	struct jpeg_frame frame = { 0 };
+
+	jpeg_create_compress(&jpeg);
+	jpeg_mem_dest(&jpeg, &frame.bytes, &frame.size);
+	jpeg.image_width = width;
+	jpeg.image_height = height;
+	jpeg.input_components = 3;
+	jpeg.in_color_space = JCS_RGB;
+	jpeg_set_defaults(&jpeg);
+	jpeg_set_quality(&jpeg, 100, TRUE);
+	jpeg_start_compress(&jpeg, TRUE);
+	while (jpeg.next_scanline < height)
+		jpeg_write_scanlines(&jpeg, &row, 1);
+	jpeg_finish_compress(&jpeg);
+	jpeg_destroy_compress(&jpeg);
+	keep(frame.bytes);
+	return frame;
+}

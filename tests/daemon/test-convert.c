@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: MIT
+/* camring convert, as a user runs it. */
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "daemon/image/png.h"
+#include "settings/keys.h"
+#include "tests/daemon/jpeg-frames.h"
+#include "tests/support/program.h"
+
+#define CONVERT(...) RUN_BUILT("camring", "convert", __VA_ARGS__)
+#define GRAY_2X2 "-i", "format=gray8", "-i", "size=2x2"
+
+static void enter_scratch(void)
+{
+	setenv("CAMRING", built_path("camring"), 1);
+	ck_assert_int_eq(chdir(temp_dir()), 0);
+	write_file("two", "abcdefgh", 8);
+	write_file("old", "precious", 8);
+}
+
+static struct outcome shell(const char *script)
+{
+	return program_run(WORDS("sh", "-c", script), NULL, NULL);
+}
+
+static void assert_succeeds(struct outcome outcome)
+{
+	ck_assert_msg(outcome.status == 0 && !*outcome.err, "%d: %s", outcome.status, outcome.err);
+}
+
+static void assert_nothing_changed(void)
+{
+	ck_assert_str_eq(shell("ls -A").out, "old\ntwo\n");
+	ck_assert_str_eq(read_file("old", NULL), "precious");
+	ck_assert_str_eq(read_file("two", NULL), "abcdefgh");
+}
+
+START_TEST(yuv_becomes_rgb_by_the_given_matrix)
+{
+	size_t size;
+
+	enter_scratch();
+	write_file("red.yuyv", (uint8_t[]){ 63, 102, 63, 240 }, 4);
+	assert_succeeds(CONVERT("-i", "size=2x1", "-i", "Matrix = BT709", "-o", "format=bgra8",
+				"red.yuyv", "out"));
+
+	const uint8_t *pixels = (uint8_t *)read_file("out", &size);
+
+	ck_assert_uint_eq(size, 8);
+	for (size_t i = 0; i < size; i++)
+		ck_assert_int_le(abs(pixels[i] - (i % 4 < 2 ? 0 : 255)), 1);
+}
+END_TEST
+
+START_TEST(pipes_work_and_padding_is_dropped)
+{
+	enter_scratch();
+	ck_assert_str_eq(
+		shell("printf ab.cd.ef.gh. | \"$CAMRING\" convert -i format=GREY -i size=2x2 "
+		      "-i stride=3 -o format=native - - | cat")
+			.out,
+		"abcdefgh");
+	ck_assert_str_eq(CONVERT(GRAY_2X2, "-n", "1", "two", "-").out, "aaabbbcccddd");
+}
+END_TEST
+
+START_TEST(a_long_pipe_passes_in_little_memory)
+{
+	struct rusage usage;
+
+	enter_scratch();
+	ck_assert_str_eq(shell("head -c 400M /dev/zero | \"$CAMRING\" convert --backend cpu "
+			       "-i format=gray8 -i size=1024x1024 -o format=gray8 - - | wc -c")
+				 .out,
+			 "419430400\n");
+	getrusage(RUSAGE_CHILDREN, &usage);
+	ck_assert_int_lt(usage.ru_maxrss, 100 << 10);
+}
+END_TEST
+
+START_TEST(endings_choose_png_and_formats)
+{
+	struct camring_picture picture;
+	void *pixels;
+
+	enter_scratch();
+	assert_succeeds(CONVERT(GRAY_2X2, "-n1", "two", "first.PNG"));
+	ck_assert_int_eq(png_file_read_rgba8("first.PNG", &picture, &pixels, NULL), 0);
+	ck_assert_mem_eq(keep(pixels), "aaa\377bbb\377ccc\377ddd\377", 16);
+	assert_succeeds(CONVERT("first.PNG", "back.gray8"));
+	ck_assert_str_eq(read_file("back.gray8", NULL), "abcd");
+}
+END_TEST
+
+START_TEST(y4m_describes_itself)
+{
+	enter_scratch();
+	assert_succeeds(shell("printf 'YUV4MPEG2 W2 H1 F30:1 Cmono XCOLORRANGE=FULL\\n"
+			      "FRAME\\nabFRAME\\ncd' >clip"));
+	ck_assert_str_eq(CONVERT("clip", "-").out, "aaabbbcccddd");
+}
+END_TEST
+
+START_TEST(a_damaged_mjpeg_frame_is_never_lost_silently)
+{
+	struct jpeg_frame jpeg = jpeg_of_gray(16, 16, 'x'), wrong = jpeg_of_gray(8, 8, 0);
+
+	enter_scratch();
+	write_file("good", jpeg.bytes, jpeg.size);
+	write_file("wrong", wrong.bytes, wrong.size);
+	assert_succeeds(shell("cat good wrong good >clip"));
+	ck_assert_mem_eq(CONVERT("-o", "format=native", "good", "-").out, jpeg.bytes, jpeg.size);
+
+	struct outcome strict = CONVERT("clip", "old");
+	struct outcome lenient = CONVERT("--skip-damaged", "-o", "format=gray8", "clip", "-");
+
+	ck_assert_int_eq(strict.status, 1);
+	assert_contains(strict.err, "frame 2 of clip");
+	ck_assert_str_eq(read_file("old", NULL), "precious");
+	ck_assert_int_eq(lenient.status, 0);
+	ck_assert_uint_eq(strspn(lenient.out, "x"), 2 * 16 * 16);
+	assert_contains(lenient.err, "left out: 1");
+}
+END_TEST
+
+#define GRAY "\"$CAMRING\" convert -i format=gray8 "
+
+static const struct {
+	const char *script, *message;
+	int status;
+} refusals[] = {
+	{ GRAY "-i size=3x1 two old", "two has 8 bytes", 1 },
+	{ "cat two | " GRAY "-i size=3x1 - old", "standard input has 8 bytes", 1 },
+	{ GRAY "-i size=2x2 two ./two", "is the input too", 1 },
+	{ GRAY "-i size=2x2 - two <two", "is the input too", 1 },
+	{ GRAY "-i size=2x2 two - >>two", "is the input too", 1 },
+	{ GRAY "-i size=2x2 two new.png", "-n 1", 1 },
+	{ "cat two | " GRAY "-i size=2x2 - new.png", "-n 1", 1 },
+	{ GRAY "-i size=4x2 -o format=rgb32f two new.png", "a PNG cannot hold rgb32f", 1 },
+	{ GRAY "-i size=2x2 two new.jpg", "cannot make a .jpg", 1 },
+	{ GRAY "-i size=2x2 two /dev/full", "No space left", 1 },
+	{ "ulimit -f 1; " GRAY "-i size=64x64 -n 9 /dev/zero old", "File too large", 1 },
+	{ GRAY "-i size=2x2 two nowhere/new", "cannot write nowhere/new", 1 },
+	{ GRAY "-i size=2x2 missing old", "cannot read missing", 1 },
+	{ GRAY "two old", "size", 1 },
+	{ GRAY "-i size=2x2 -o mean=1 two old", "mean needs", 1 },
+	{ GRAY "-i sise=2x2 two old", "did you mean 'size'", 2 },
+	{ GRAY "-i size=0x2 two old", "WIDTHxHEIGHT", 2 },
+	{ GRAY "-i FORMAT=rgb8 two old", "format is given twice", 2 },
+	{ GRAY "-i hue=3 two old", "hue goes after -o", 2 },
+	{ GRAY "-o slots=3 two old", "only to camringd", 2 },
+	{ GRAY "size=2x2 two old", "its own -i", 2 },
+	{ GRAY "--backend gpu two old", "auto, cuda, cpu", 2 },
+};
+
+START_TEST(a_refusal_names_the_cause_and_changes_no_file)
+{
+	enter_scratch();
+
+	struct outcome outcome = shell(refusals[_i].script);
+
+	assert_contains(outcome.err, refusals[_i].message);
+	ck_assert_int_eq(outcome.status, refusals[_i].status);
+	assert_nothing_changed();
+}
+END_TEST
+
+START_TEST(an_interruption_leaves_no_draft)
+{
+	const char *pipe = text_printf("%s/pipe", temp_dir());
+
+	enter_scratch();
+	ck_assert_int_eq(mkfifo(pipe, 0600), 0);
+
+	int feed = open(pipe, O_RDWR | O_CLOEXEC);
+	struct program program = program_start(
+		WORDS(built_path("camring"), "convert", GRAY_2X2, pipe, "old"), NULL, NULL);
+
+	ck_assert_int_eq(write(feed, "0123456789abcdef", 16), 16);
+	WAIT_UNTIL(strstr(shell("ls -A").out, ".camring-"));
+	kill(program.pid, SIGTERM);
+	ck_assert_int_eq(program_wait(&program).status, 128 + SIGTERM);
+	assert_nothing_changed();
+}
+END_TEST
+
+START_TEST(a_replaced_file_keeps_its_mode_and_its_link)
+{
+	enter_scratch();
+	assert_succeeds(shell("chmod 600 old && ln -s old link"));
+	assert_succeeds(CONVERT(GRAY_2X2, "-o", "format=gray8", "two", "link"));
+	ck_assert_str_eq(shell("stat -c %a old && cat old").out, "600\nabcdefgh");
+}
+END_TEST
+
+START_TEST(standard_output_by_name_is_appended_to)
+{
+	enter_scratch();
+	assert_succeeds(shell(GRAY "-i size=2x2 -o format=gray8 two /dev/stdout >>old"));
+	ck_assert_str_eq(read_file("old", NULL), "preciousabcdefgh");
+}
+END_TEST
+
+START_TEST(help_lists_every_key)
+{
+	const char *help = CONVERT("--help").out;
+
+	for (const struct setting *setting = input_keys; setting->key; setting++)
+		assert_contains(help, text_printf("\n  %s ", setting->key));
+	for (const struct setting *setting = output_keys; setting->key; setting++)
+		assert_contains(help, text_printf("\n  %s ", setting->key));
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+	tcase_add_test(tests, yuv_becomes_rgb_by_the_given_matrix);
+	tcase_add_test(tests, pipes_work_and_padding_is_dropped);
+	tcase_add_test(tests, a_long_pipe_passes_in_little_memory);
+	tcase_add_test(tests, endings_choose_png_and_formats);
+	tcase_add_test(tests, y4m_describes_itself);
+	tcase_add_test(tests, a_damaged_mjpeg_frame_is_never_lost_silently);
+	tcase_add_loop_test(tests, a_refusal_names_the_cause_and_changes_no_file, 0,
+			    ARRAY_SIZE(refusals));
+	tcase_add_test(tests, an_interruption_leaves_no_draft);
+	tcase_add_test(tests, a_replaced_file_keeps_its_mode_and_its_link);
+	tcase_add_test(tests, standard_output_by_name_is_appended_to);
+	tcase_add_test(tests, help_lists_every_key);
+}

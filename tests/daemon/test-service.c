@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+/* The daemon as a process: its options, signals, watchdog and rest. */
+#include <glob.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "daemon/pacer.h"
+#include "tests/daemon/reading.h"
+
+#define ONE_STREAM PATTERN_CAMERA "[stream front]\n"
+
+START_TEST(options_explain_themselves)
+{
+	struct outcome stray = RUN_BUILT("camringd", "my.ini");
+	struct outcome missing =
+		RUN_BUILT("camringd", "-c", text_printf("%s/no.ini", temp_dir()), "--check");
+
+	assert_contains(RUN_BUILT("camringd", "--help").out, "--check");
+	ck_assert_str_eq(RUN_BUILT("camringd", "--version").out, "camringd " VERSION "\n");
+	ck_assert_int_eq(stray.status, 2);
+	assert_contains(stray.err, "-c my.ini");
+	ck_assert_int_eq(missing.status, 78);
+	assert_contains(missing.err, "no.ini: No such file");
+}
+END_TEST
+
+START_TEST(a_stuck_thread_sets_the_watchdog_off)
+{
+	struct camringd *daemon = start_with_mischief(ONE_STREAM, "WATCHDOG_USEC=1500000");
+	struct camring *ring = open_stream("front", CAMRING_LATEST);
+
+	ck_assert(camringd_await(daemon, "WATCHDOG=1", PATIENCE_MS));
+	hang_camera_thread();
+	ck_assert(camringd_await(daemon, "WATCHDOG=trigger", PATIENCE_MS));
+	assert_contains(camringd_log(daemon), "camera front: its thread has been stuck");
+	camring_close(ring);
+	camringd_kill(daemon);
+}
+END_TEST
+
+START_TEST(sigterm_ends_it_though_a_reload_waits_for_a_stuck_thread)
+{
+	static const char changed[] = ONE_STREAM "brightness = 0.1\n";
+	struct camringd *daemon = start_with_mischief(ONE_STREAM, NULL);
+	struct camring *ring = open_stream("front", CAMRING_LATEST);
+
+	hang_camera_thread();
+	write_file(daemon->config_path, changed, strlen(changed));
+	kill(daemon->program.pid, SIGHUP);
+	ck_assert(camringd_await(daemon, "RELOADING=1", PATIENCE_MS));
+	camringd_stop(daemon);
+	camring_close(ring);
+}
+END_TEST
+
+static unsigned long count_wake_ups(const struct camringd *daemon)
+{
+	static const char field[] = "\nvoluntary_ctxt_switches:";
+	unsigned long sum = 0;
+	glob_t threads;
+
+	ck_assert_int_eq(
+		glob(text_printf("/proc/%d/task/*/status", daemon->program.pid), 0, NULL, &threads),
+		0);
+	for (size_t i = 0; i < threads.gl_pathc; i++)
+		sum += strtoul(strstr(read_file(threads.gl_pathv[i], NULL), field) + strlen(field),
+			       NULL, 10);
+	globfree(&threads);
+	return sum;
+}
+
+static bool sleeps_through(const struct camringd *daemon, unsigned duration_ms)
+{
+	unsigned long before = count_wake_ups(daemon);
+
+	sleep_ms(duration_ms);
+	return count_wake_ups(daemon) == before;
+}
+
+START_TEST(nothing_wakes_an_idle_daemon)
+{
+	fake_camera_plug("video0", SMALL_MODE);
+
+	struct camringd *daemon = start_with_fake_cameras(
+		_i ? "[daemon]\nbackend = cpu\n" PATTERN_CAMERA "[stream video0]\n"
+		   : "[daemon]\nbackend = cpu\n");
+	struct camring *ring = open_stream("video0", CAMRING_LATEST);
+
+	copy_frame(ring);
+	camring_close(ring);
+	WAIT_UNTIL(sleeps_through(daemon, 1100));
+	camringd_stop(daemon);
+}
+END_TEST
+
+static const struct {
+	double camera_fps, stream_fps;
+	int shortest, longest; /* gaps, in the camera's frames */
+} rates[] = {
+	{ 30, 15, 2, 2 }, { 30, 10, 3, 3 }, { 60, 25, 2, 3 }, { 30, 1, 30, 30 },
+	{ 30, 30, 1, 1 }, { 30, 29, 1, 2 }, { 7, 10, 1, 1 },
+};
+
+START_TEST(thinned_frames_are_even_in_spite_of_jitter)
+{
+	int64_t step_ns = (int64_t)(NS_PER_S / rates[_i].camera_fps);
+	struct pacer pacer = { (int64_t)(NS_PER_S / rates[_i].stream_fps) };
+	int taken = 0, last = 0, frames = (int)rates[_i].camera_fps * 100;
+
+	for (int frame = 0; frame < frames; frame++) {
+		if (!pacer_take(&pacer,
+				100 * NS_PER_S + frame * step_ns + random_below(step_ns / 10)))
+			continue;
+		if (taken++)
+			ck_assert_msg(frame - last >= rates[_i].shortest &&
+					      frame - last <= rates[_i].longest,
+				      "a gap of %d at frame %d", frame - last, frame);
+		last = frame;
+	}
+	ck_assert_double_eq_tol(taken, 100 * MIN(rates[_i].camera_fps, rates[_i].stream_fps), 1.5);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+	tcase_add_test(tests, options_explain_themselves);
+	tcase_add_test(tests, a_stuck_thread_sets_the_watchdog_off);
+	tcase_add_test(tests, sigterm_ends_it_though_a_reload_waits_for_a_stuck_thread);
+	tcase_add_loop_test(tests, nothing_wakes_an_idle_daemon, 0, 2);
+	tcase_add_loop_test(tests, thinned_frames_are_even_in_spite_of_jitter, 0,
+			    ARRAY_SIZE(rates));
+}

@@ -1,0 +1,305 @@
+// SPDX-License-Identifier: MIT
+/* From a configuration to frames. */
+#include <libgen.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tests/daemon/jpeg-frames.h"
+#include "tests/daemon/reading.h"
+
+START_TEST(cameras_feed_several_streams_each)
+{
+	fake_camera_plug("video0", "mode = UYVY 128x96 100\n");
+
+	struct camringd *daemon = start_with_fake_cameras(
+		PATTERN_CAMERA "[camera rear]\ndevice = /dev/video0\n"
+			       "[stream a]\ncamera = front\n"
+			       "[stream b]\ncamera = front\nformat = gray32f\n"
+			       "[stream c]\ncamera = rear\n");
+	struct camring *a = open_stream("a", CAMRING_LATEST), *b = open_stream("b", CAMRING_EVERY),
+		       *c = open_stream("c", CAMRING_LATEST);
+	struct camring_frame gray = copy_frame(b), rear = copy_frame(c);
+
+	assert_bars(take_frame(a));
+	assert_bars(&rear);
+	ck_assert_uint_eq(rear.width, 128);
+	ck_assert_double_eq_tol(((const float *)gray.data)[4], 1, 0.01);
+	ck_assert_double_eq_tol(((const float *)gray.data)[44], 0.299, 0.01); /* the red bar */
+	ck_assert_str_eq(stat_text("c", "camera"), "rear");
+	assert_contains(daemon->status, "front streaming, rear streaming");
+	assert_contains(camringd_log(daemon),
+			text_printf("backend %s: ", stat_text("c", "backend")));
+	assert_contains(camringd_log(daemon), stat_text("c", "path"));
+	camringd_stop(daemon);
+	camring_close(a);
+	camring_close(b);
+	camring_close(c);
+}
+END_TEST
+
+START_TEST(native_gives_the_bytes_of_a_file_beside_the_configuration)
+{
+	struct camringd *daemon = camringd_new("[camera clip]\ndevice = file:my clip.yuyv\n"
+					       "size = 6x4\nfps = 100\n"
+					       "[stream clip]\nformat = native\nslots = 256\n",
+					       NULL);
+	uint8_t frames[3][48];
+
+	random_fill(frames, sizeof(frames));
+	write_file(text_printf("%s/my clip.yuyv", dirname(text_printf("%s", daemon->config_path))),
+		   frames, sizeof(frames));
+	ck_assert(camringd_launch(daemon));
+
+	struct camring *ring = open_stream("clip", CAMRING_EVERY);
+
+	for (int i = 0; i < 7; i++) {
+		struct camring_frame frame = copy_frame(ring);
+
+		ck_assert_uint_eq(frame.picture.format, CAMRING_FORMAT_YUYV);
+		ck_assert_uint_eq(frame.size, sizeof(frames[0]));
+		ck_assert_mem_eq(frame.data, frames[frame.driver_sequence % 3], frame.size);
+	}
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
+START_TEST(mjpeg_comes_compressed_and_decoded)
+{
+	struct jpeg_frame jpeg = jpeg_of_gray(64, 48, 100);
+	const char *path = temp_file("frames", "");
+
+	write_file(path, jpeg.bytes, jpeg.size);
+	fake_camera_plug("video0", text_printf("mode = MJPG 64x48 100\nframes = %s\n", path));
+
+	struct camringd *daemon = start_with_fake_cameras(
+		FAKE_CAMERA "[stream jpeg]\nformat = native\n[stream gray]\nformat = gray8\n");
+	struct camring *compressed = open_stream("jpeg", CAMRING_LATEST);
+	struct camring_frame frame = copy_frame(compressed);
+
+	ck_assert_uint_eq(frame.picture.format, CAMRING_FORMAT_MJPEG);
+	ck_assert_uint_eq(frame.size, jpeg.size);
+	ck_assert_mem_eq(frame.data, jpeg.bytes, jpeg.size);
+
+	struct camring *decoded = open_stream("gray", CAMRING_LATEST);
+
+	ck_assert_uint_eq(flat_value(take_frame(decoded)), 100);
+	camring_close(compressed);
+	camring_close(decoded);
+	camringd_stop(daemon);
+}
+END_TEST
+
+START_TEST(only_streams_with_readers_are_converted)
+{
+	struct camringd *daemon = camringd_start(PATTERN_CAMERA "[stream a]\n[stream b]\n", NULL);
+	struct camring *ring = open_stream("a", CAMRING_LATEST);
+
+	for (int i = 0; i < 5; i++)
+		copy_frame(ring);
+	ck_assert_double_ge(stat_number("a", "published"), 5);
+	ck_assert_double_eq(stat_number("b", "published"), 0);
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
+START_TEST(a_first_frame_is_fresh_after_a_time_without_readers)
+{
+	struct camringd *daemon = camringd_start(PATTERN_CAMERA "[stream front]\n", NULL);
+
+	for (int i = 0; i < 3; i++) {
+		int64_t before_ns = monotonic_ns();
+		struct camring *ring = open_stream("front", CAMRING_EVERY);
+		struct camring_frame frame = copy_frame(ring);
+
+		ck_assert_int_ge(frame.capture_ns, before_ns);
+		camring_close(ring);
+		WAIT_UNTIL(strcmp(stat_text("front", "readers"), "[]") == 0);
+		sleep_ms(100);
+	}
+	camringd_stop(daemon);
+}
+END_TEST
+
+START_TEST(fps_takes_every_fourth_frame)
+{
+	struct camringd *daemon = camringd_start(
+		PATTERN_CAMERA "buffers = 32\n[stream slow]\nfps = 25\nslots = 64\n", NULL);
+	struct camring *ring = open_stream("slow", CAMRING_EVERY);
+	struct camring_frame last = copy_frame(ring);
+
+	for (int even = 0; even < 10;) {
+		struct camring_frame frame = copy_frame(ring);
+
+		/* A machine too busy for the camera starts the count again. */
+		even = frame.dropped ? -1 : even + 1;
+		if (even > 0)
+			ck_assert_uint_eq(frame.driver_sequence - last.driver_sequence, 4);
+		ck_assert_int_eq(frame.missed, 0);
+		ck_assert_double_eq(frame.fps, 25);
+		last = frame;
+	}
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
+static mode_t socket_mode(const struct camringd *daemon, const char *name)
+{
+	struct stat status;
+
+	ck_assert_int_eq(stat(text_printf("%s/%s", daemon->directory, name), &status), 0);
+	return status.st_mode & 0777;
+}
+
+START_TEST(a_users_own_daemon_serves_only_its_owner_by_default)
+{
+	umask(0);
+
+	struct camringd *daemon = camringd_start(
+		text_printf(PATTERN_CAMERA "[stream own]\n[stream team]\ngroup = %u\n"
+					   "[stream all]\nmode = 666\n",
+			    getegid()),
+		NULL);
+
+	ck_assert_uint_eq(socket_mode(daemon, "own"), 0600);
+	ck_assert_uint_eq(socket_mode(daemon, "team"), 0660);
+	ck_assert_uint_eq(socket_mode(daemon, "all"), 0666);
+	camringd_stop(daemon);
+}
+END_TEST
+
+START_TEST(a_mode_that_the_camera_lacks_ends_the_start)
+{
+	fake_camera_plug("video0", "mode = YUYV 640x480 30\nmode = MJPG 1280x720 60\n");
+
+	struct outcome outcome = failed_start(new_with_fake_cameras(
+		FAKE_CAMERA "format = yuyv\nsize = 1920x1080\n[stream front]\n", NULL));
+
+	ck_assert_int_eq(outcome.status, 78);
+	assert_contains(outcome.err, "camring.ini:4: [camera front]: ");
+	assert_contains(outcome.err, "640x480");
+	assert_contains(outcome.err, "1280x720");
+}
+END_TEST
+
+START_TEST(an_unknown_control_is_blamed_on_its_line)
+{
+	fake_camera_plug("video0", "controls = webcam\n");
+
+	struct outcome outcome = failed_start(new_with_fake_cameras(
+		FAKE_CAMERA "\nControl.Brightnes = 3\n[stream front]\n", NULL));
+
+	ck_assert_int_eq(outcome.status, 78);
+	assert_contains(outcome.err, "camring.ini:4: [camera front]: ");
+	assert_contains(outcome.err, "brightness");
+}
+END_TEST
+
+START_TEST(a_stream_that_the_granted_mode_cannot_feed_ends_the_start)
+{
+	fake_camera_plug("video0", SMALL_MODE);
+
+	struct outcome outcome = failed_start(
+		new_with_fake_cameras(FAKE_CAMERA "[stream front]\nformat = bayer-rggb8\n", NULL));
+
+	ck_assert_int_eq(outcome.status, 78);
+	assert_contains(outcome.err, "camring.ini:4: [stream front]: ");
+}
+END_TEST
+
+START_TEST(a_ring_past_max_memory_ends_the_start)
+{
+	struct outcome outcome = failed_start(camringd_new(
+		"[camera a]\ndevice = pattern:bars\n[stream a]\nmax_memory = 1M\n", NULL));
+
+	ck_assert_int_ne(outcome.status, 0);
+	assert_contains(outcome.err, "[stream a]: ");
+	assert_contains(outcome.err, "max_memory");
+}
+END_TEST
+
+START_TEST(a_small_dev_shm_ends_the_start)
+{
+	static const char mount[] = "mount -t tmpfs -o size=64M tmpfs /dev/shm";
+
+	if (program_run(WORDS("unshare", "-rm", "sh", "-c", mount), NULL, NULL).status != 0)
+		SKIP_TEST("this machine gives no private mount namespace");
+
+	struct camringd *daemon = camringd_new(
+		"[camera a]\ndevice = pattern:bars\nsize = 3840x2160\n[stream a]\n", NULL);
+	struct outcome outcome = program_run(
+		WORDS("unshare", "-rm", "sh", "-c", text_printf("%s && exec \"$@\"", mount), "sh",
+		      built_path("camringd"), "-c", daemon->config_path),
+		daemon->environment, NULL);
+
+	ck_assert_int_eq(outcome.status, 1);
+	assert_contains(outcome.err, "/dev/shm");
+	assert_contains(outcome.err, "free");
+}
+END_TEST
+
+START_TEST(a_second_daemon_cannot_take_a_name)
+{
+	struct camringd *first =
+		camringd_start(PATTERN_CAMERA "[stream front]\nslots = 256\n", NULL);
+	struct camring *ring = open_stream("front", CAMRING_LATEST);
+	uint64_t before = copy_frame(ring).sequence;
+	struct outcome second = RUN_BUILT("camringd", "-c", first->config_path);
+
+	ck_assert_int_eq(second.status, 1);
+	assert_contains(second.err, "camring.ini:5: [stream front]: ");
+	ck_assert_int_eq(RUN_BUILT("camringd", "--check", "-c", first->config_path).status, 0);
+
+	struct camring_frame after = copy_frame(ring);
+
+	ck_assert_uint_eq(after.sequence, before + 1 + after.missed);
+	camring_close(ring);
+	ring = open_stream("front", CAMRING_LATEST);
+	assert_bars(take_frame(ring));
+	camring_close(ring);
+	camringd_stop(first);
+}
+END_TEST
+
+START_TEST(readers_ride_through_a_kill_and_another_size)
+{
+	static const char larger[] =
+		"[camera a]\ndevice = pattern:bars\nsize = 128x96\n[stream front]\n";
+	struct camringd *daemon = camringd_start(PATTERN_CAMERA "[stream front]\n", NULL);
+	struct camring *ring = open_stream("front", CAMRING_LATEST);
+	const struct camring_frame *held = take_frame(ring);
+	struct camring_frame frame;
+
+	camringd_kill(daemon);
+	write_file(daemon->config_path, larger, strlen(larger));
+	ck_assert(camringd_launch(daemon));
+	while ((frame = copy_frame(ring)).width != 128)
+		;
+	ck_assert_int_eq(frame.missed, CAMRING_MISSED_UNKNOWN);
+	assert_bars(&frame);
+	assert_bars(held);
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+	tcase_add_test(tests, cameras_feed_several_streams_each);
+	tcase_add_test(tests, native_gives_the_bytes_of_a_file_beside_the_configuration);
+	tcase_add_test(tests, mjpeg_comes_compressed_and_decoded);
+	tcase_add_test(tests, only_streams_with_readers_are_converted);
+	tcase_add_test(tests, a_first_frame_is_fresh_after_a_time_without_readers);
+	tcase_add_test(tests, fps_takes_every_fourth_frame);
+	tcase_add_test(tests, a_users_own_daemon_serves_only_its_owner_by_default);
+	tcase_add_test(tests, a_mode_that_the_camera_lacks_ends_the_start);
+	tcase_add_test(tests, an_unknown_control_is_blamed_on_its_line);
+	tcase_add_test(tests, a_stream_that_the_granted_mode_cannot_feed_ends_the_start);
+	tcase_add_test(tests, a_ring_past_max_memory_ends_the_start);
+	tcase_add_test(tests, a_small_dev_shm_ends_the_start);
+	tcase_add_test(tests, a_second_daemon_cannot_take_a_name);
+	tcase_add_test(tests, readers_ride_through_a_kill_and_another_size);
+}
