@@ -3,11 +3,18 @@
 #pragma once
 
 #include "engine.h"
-#include "plan/develop.h"
+#include "plan/follower.h"
 
 struct camring_engine {
 	const struct backend *backend;
 	char description[512];
+};
+
+/* RGBA words in the back end's own memory. */
+struct layer {
+	struct rectangle place; /* empty while it shows nothing */
+	void *pixels;
+	size_t room; /* bytes */
 };
 
 struct camring_pipeline {
@@ -15,9 +22,9 @@ struct camring_pipeline {
 	struct camring_picture input, output;
 	bool native; /* copy the rows, and ignore the plan */
 	struct plan plan;
-	struct developer developer;
-	struct survey *survey; /* with @scene, only for automatic settings */
-	struct scene *scene;
+	struct camring_geometry geometry;
+	struct follower follower;
+	struct layer layers[MAX_SPRITES], palette;
 	void *prepared; /* the back end's */
 };
 
@@ -29,6 +36,10 @@ struct backend {
 	int (*alloc)(struct camring_engine *engine, enum camring_memory kind, size_t size,
 		     void **memory, struct camring_error *error);
 	void (*free)(struct camring_engine *engine, enum camring_memory kind, void *memory);
+
+	/* Copies rows from the caller's memory to device memory, without padding. */
+	int (*upload)(struct camring_engine *engine, void *to, const void *from, size_t from_stride,
+		      size_t bytes, size_t rows, struct camring_error *error);
 
 	int (*prepare)(struct camring_pipeline *pipeline, struct camring_error *error);
 	void (*discard)(struct camring_pipeline *pipeline); /* also after a failed prepare */
@@ -47,3 +58,8 @@ struct backend {
 };
 
 int engine_new_cuda(struct camring_engine **engine, struct camring_error *error);
+
+/* Gives the plan its palette, if it has one. */
+int layers_load_palette(struct camring_pipeline *pipeline, const struct colormap *colormap,
+			struct camring_error *error);
+void layers_release(struct camring_pipeline *pipeline);

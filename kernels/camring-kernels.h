@@ -36,6 +36,10 @@ CAMRING_API int camring_settings_set(struct camring_settings *settings, enum cam
 				     const char *key, const char *value,
 				     struct camring_error *error);
 
+/* Sets the colour map to @count colours, 3 bytes each, spread evenly. -EINVAL: fewer than 2. */
+CAMRING_API int camring_settings_set_palette(struct camring_settings *settings, const uint8_t *rgb,
+					     size_t count);
+
 /* An engine runs pipelines, on one CUDA stream or on its own CPU threads. */
 struct camring_engine;
 
@@ -103,6 +107,14 @@ CAMRING_API void camring_pipeline_reset(struct camring_pipeline *pipeline);
 /* Lasts as long as the pipeline. The output has no padding. */
 CAMRING_API const struct camring_picture *
 camring_pipeline_picture(const struct camring_pipeline *pipeline, enum camring_side side);
+
+/* Lasts as long as the pipeline. */
+CAMRING_API const struct camring_geometry *
+camring_pipeline_geometry(const struct camring_pipeline *pipeline);
+
+/* Moves a point of the output to the input pixel that it shows. */
+CAMRING_API void camring_pipeline_map_point(const struct camring_pipeline *pipeline, float *x,
+					    float *y);
 
 /*
  * Converts one frame, and returns when @output is complete. The images must not overlap.

@@ -39,3 +39,21 @@ struct exposure_reading {
  */
 struct exposure_reading exposure_measure(const struct input_settings *input,
 					 const struct camring_image *image);
+
+/* For @settings that output_describe() accepts. */
+struct camring_geometry output_geometry(const struct camring_settings *settings);
+
+/* RGBA bytes, not premultiplied, at a place in the output. It may reach past the edges. */
+struct sprite {
+	struct rectangle place;
+	const uint8_t *rgba;
+	size_t stride;
+};
+
+/*
+ * From the next frame on, blends a copy of @sprite over the picture and over lower layers; NULL
+ * clears the layer. Memory is allocated only when a layer outgrows every sprite it has held.
+ * @layer is below MAX_SPRITES. -EINVAL: the output is native, Bayer or points. -ENOMEM, -EIO.
+ */
+int pipeline_set_sprite(struct camring_pipeline *pipeline, unsigned layer,
+			const struct sprite *sprite, struct camring_error *error);

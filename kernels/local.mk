@@ -1,27 +1,34 @@
 # SPDX-License-Identifier: MIT
-include_HEADERS += kernels/camring-kernels.h
+include_HEADERS += kernels/camring-kernels.h kernels/camring-sample.h
 
 # The daemon, the tools and the tests link this; users get libcamring-kernels.
 noinst_LTLIBRARIES += libkernels.la
 libkernels_la_SOURCES = \
 	kernels/backend.h \
+	kernels/bounds.h \
 	kernels/cpu/avx2.c \
 	kernels/cpu/avx512.c \
 	kernels/cpu/band.c \
 	kernels/cpu/band.h \
+	kernels/cpu/composer.c \
+	kernels/cpu/composer.h \
 	kernels/cpu/cpu-backend.c \
 	kernels/cpu/neon.c \
 	kernels/cpu/plain.c \
 	kernels/cpu/plain.h \
 	kernels/cpu/portable.c \
 	kernels/cpu/rows.h \
+	kernels/cpu/sampler.c \
+	kernels/cpu/sampler.h \
 	kernels/cpu/scratch.c \
 	kernels/cpu/scratch.h \
+	kernels/cpu/simd/effects.h \
 	kernels/cpu/simd/fixed.h \
 	kernels/cpu/simd/interleave.h \
 	kernels/cpu/simd/mosaic.h \
 	kernels/cpu/simd/primitives.h \
 	kernels/cpu/simd/real.h \
+	kernels/cpu/simd/resample.h \
 	kernels/cpu/simd/storage.h \
 	kernels/cpu/simd/table.h \
 	kernels/cpu/simd/target.h \
@@ -39,21 +46,35 @@ libkernels_la_SOURCES = \
 	kernels/cuda/launch.h \
 	kernels/cuda/memory.c \
 	kernels/cuda/memory.h \
+	kernels/cuda/passes.c \
+	kernels/cuda/passes.h \
 	kernels/cuda/run.c \
 	kernels/cuda/run.h \
 	kernels/engine.c \
 	kernels/engine.h \
 	kernels/errors.c \
 	kernels/errors.h \
+	kernels/layers.c \
 	kernels/maths/colour.h \
 	kernels/maths/demosaic.h \
+	kernels/maths/effects.h \
 	kernels/maths/samples.h \
+	kernels/maths/sampling.h \
+	kernels/maths/taps.h \
 	kernels/pipeline.c \
 	kernels/plan/colour.c \
 	kernels/plan/colour.h \
+	kernels/plan/conflicts.c \
+	kernels/plan/conflicts.h \
 	kernels/plan/describe.c \
 	kernels/plan/develop.c \
 	kernels/plan/develop.h \
+	kernels/plan/effects.c \
+	kernels/plan/effects.h \
+	kernels/plan/follower.c \
+	kernels/plan/follower.h \
+	kernels/plan/framing.c \
+	kernels/plan/framing.h \
 	kernels/plan/plan.h \
 	kernels/plan/planner.c \
 	kernels/plan/planner.h \
@@ -63,6 +84,9 @@ libkernels_la_SOURCES = \
 	kernels/plan/survey.h \
 	kernels/settings/keys.c \
 	kernels/settings/keys.h \
+	kernels/settings/palette-data.h \
+	kernels/settings/palettes.c \
+	kernels/settings/palettes.h \
 	kernels/settings/setting.c \
 	kernels/settings/setting.h \
 	kernels/settings/values.c \
@@ -77,9 +101,12 @@ EXTRA_libcamring_kernels_la_DEPENDENCIES = kernels/camring-kernels.map
 pkgconfig_DATA += kernels/camring-kernels.pc
 
 cuda_sources = \
+	kernels/cuda/device/compose.cuh \
+	kernels/cuda/device/gather.cuh \
 	kernels/cuda/device/kernels.cu \
 	kernels/cuda/device/mosaic.cuh \
 	kernels/cuda/device/patch.cuh \
+	kernels/cuda/device/path.cuh \
 	kernels/cuda/device/real.cuh \
 	kernels/cuda/device/tile.cuh \
 	kernels/cuda/device/transfer.cuh
@@ -90,7 +117,7 @@ CLEANFILES += kernels/camring-kernels.pc kernels/cuda/kernels.fatbin
 if HAVE_NVCC
 kernels/cuda/fatbin.lo: kernels/cuda/kernels.fatbin
 
-kernels/cuda/kernels.fatbin: $(cuda_sources) kernels/cuda/launch.h kernels/plan/plan.h \
+kernels/cuda/kernels.fatbin: $(cuda_sources) kernels/cuda/launch.h kernels/plan/plan.h kernels/bounds.h kernels/camring-sample.h \
 		$(filter kernels/maths/% lib/common/%.h,$(libkernels_la_SOURCES) $(libcommon_la_SOURCES))
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) -std=c++17 --threads 2 -fatbin $(CUDA_GENCODE) \
 		$(if $(filter -Werror,$(AM_CFLAGS)),-Werror all-warnings) $(NVCCFLAGS) \

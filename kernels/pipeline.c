@@ -34,16 +34,12 @@ int camring_pipeline_new(struct camring_engine *engine, const struct camring_set
 				   "format %s must be decoded before it can be converted",
 				   settings->input.format->name);
 	input_describe(&settings->input, &pipeline->input, NULL);
-	plan_pipeline(&pipeline->plan, &pipeline->developer, settings, &pipeline->input,
+	pipeline->geometry = output_geometry(settings);
+	plan_pipeline(&pipeline->plan, &pipeline->follower, settings, &pipeline->input,
 		      &pipeline->output);
 
-	if (develop_is_automatic(&pipeline->developer)) {
-		pipeline->survey = malloc(sizeof(*pipeline->survey));
-		pipeline->scene = malloc(sizeof(*pipeline->scene));
-		if (!pipeline->survey || !pipeline->scene)
-			return error_set(error, -ENOMEM, "out of memory");
-	}
-	err = engine->backend->prepare(pipeline, error);
+	err = layers_load_palette(pipeline, &settings->output.colormap, error)
+		      ?: engine->backend->prepare(pipeline, error);
 	if (err < 0)
 		return err;
 	*out = CAMRING_MOVE(pipeline);
@@ -56,20 +52,32 @@ void camring_pipeline_free(struct camring_pipeline *pipeline)
 		return;
 	if (pipeline->prepared)
 		pipeline->engine->backend->discard(pipeline);
-	free(pipeline->survey);
-	free(pipeline->scene);
+	layers_release(pipeline);
 	free(pipeline);
 }
 
 void camring_pipeline_reset(struct camring_pipeline *pipeline)
 {
-	pipeline->developer.settled = false;
+	pipeline->follower.settled = false;
 }
 
 const struct camring_picture *camring_pipeline_picture(const struct camring_pipeline *pipeline,
 						       enum camring_side side)
 {
 	return side == CAMRING_INPUT ? &pipeline->input : &pipeline->output;
+}
+
+const struct camring_geometry *camring_pipeline_geometry(const struct camring_pipeline *pipeline)
+{
+	return &pipeline->geometry;
+}
+
+void camring_pipeline_map_point(const struct camring_pipeline *pipeline, float *x, float *y)
+{
+	struct point seen = geometry_to_sensor(&pipeline->geometry, (struct point){ *x, *y });
+
+	*x = seen.x;
+	*y = seen.y;
 }
 
 static int check_image(const struct plan_side *side, const struct camring_image *image,
@@ -107,22 +115,20 @@ static int follow_scene(struct camring_pipeline *pipeline, const struct camring_
 			struct camring_error *error)
 {
 	const struct backend *backend = pipeline->engine->backend;
-	struct developer *developer = &pipeline->developer;
+	struct follower *follower = &pipeline->follower;
 
-	if (develop_wants_survey(developer)) {
+	if (follower_wants_rows(follower)) {
 		struct survey_rows rows =
 			survey_pick_rows(&pipeline->plan.in, input->data[0], input->stride[0]);
 		int err = backend->fetch_rows
-				  ? backend->fetch_rows(pipeline, !developer->settled, &rows, error)
+				  ? backend->fetch_rows(pipeline, !follower->settled, &rows, error)
 				  : 0;
 
 		if (err < 0)
 			return err;
-		survey_take(pipeline->survey, &pipeline->plan, &rows);
-		scene_from_survey(pipeline->scene, pipeline->survey, developer->format);
-		develop_judge(developer, pipeline->scene);
+		follower_measure(follower, &pipeline->plan, &rows);
 	}
-	develop_advance(developer, &pipeline->plan);
+	follower_advance(follower, &pipeline->plan);
 	return 0;
 }
 

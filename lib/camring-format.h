@@ -92,6 +92,8 @@ enum camring_format {
 	CAMRING_FORMAT_BAYER_BGGR14P,
 
 	CAMRING_FORMAT_MJPEG,
+	CAMRING_FORMAT_XYZ32F,	/* metres right, down and ahead; NaN where there is no depth */
+	CAMRING_FORMAT_FLOW32F, /* pixels moved right and down */
 };
 
 /* Channels interleaved in one plane, or one plane for each. */
@@ -116,6 +118,24 @@ struct camring_picture {
 	uint32_t stride[CAMRING_MAX_PLANES];
 	uint64_t offset[CAMRING_MAX_PLANES];
 	uint64_t size;
+	/* In a floating-point format, the values of each colour channel that mean 0 and 1. */
+	float black[3], white[3];
+	uint32_t reserved[8];
+};
+
+/* A calibration as OpenCV defines it: whole coordinates are the centres of pixels. */
+struct camring_lens {
+	float fx, fy, cx, cy; /* fx is 0 where there is no calibration */
+	float distortion[12]; /* k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4, or a fisheye's k1 k2 k3 k4 */
+	uint32_t fisheye;
+};
+
+/* How a stream's pixels relate to its camera's. */
+struct camring_geometry {
+	struct camring_lens
+		lens;	    /* the stream's own; unknown after an affine or perspective warp */
+	float to_camera[9]; /* a homography, row by row, to the camera's undistorted pixels */
+	struct camring_lens undone; /* the lens whose distortion the stream has removed, if any */
 };
 
 #endif

@@ -92,9 +92,11 @@ int pattern_source_open(const struct camera_settings *settings, const char *name
 	if (*name && strcasecmp(name, "bars") != 0)
 		return error_blame(error, CAMRING_INPUT, "device",
 				   "there is no pattern '%s'; device takes pattern:bars", name);
-	if (settings->input.format == format_get(CAMRING_FORMAT_MJPEG))
-		return error_blame(error, CAMRING_INPUT, "format",
-				   "a pattern cannot be mjpeg; it takes any uncompressed format");
+	if (settings->input.format && !format_is_picture(settings->input.format))
+		return error_blame(
+			error, CAMRING_INPUT, "format",
+			"a pattern cannot be %s; it takes any RGB, gray, YUV or Bayer format",
+			settings->input.format->name);
 
 	CAMRING_AUTO(source) *source = source_new(sizeof(struct pattern), &ops);
 

@@ -4,61 +4,68 @@
 /* Pixels at a time: two rows of them, in floats, leave room in a 32 KiB L1 cache. */
 #define PIECE 512
 
-void band_init(struct band *band, const struct plan *plan, struct scratch *scratch)
+void band_init(struct band *band, const struct sampler_tables *tables, const struct plan *plan,
+	       struct scratch *scratch)
 {
-	row_source_init(&band->source, plan, scratch);
+	composer_init(&band->composer, tables, plan, scratch);
 	for (int i = 0; i < 2; i++)
-		band->piece[i] = scratch_row(scratch, PIECE);
+		band->row[i] = scratch_row(scratch, plan->out.width);
 }
 
-static void make_piece(struct band *band, const struct cpu_frame *frame, int x, int y, int count,
-		       const struct real_row *piece)
+static void make_piece(struct band *band, const struct cpu_frame *frame, bool composed, int x,
+		       int y, int count, const struct real_row *piece)
 {
-	row_source_read(&band->source, frame, x, y, count, piece);
-	if (frame->plan->tone.enabled)
-		frame->stages->tone(frame->plan, piece, count);
+	if (composed) {
+		composer_make_row(&band->composer, frame, y, piece);
+	} else {
+		row_source_read(&band->composer.sampler.source, frame, x, y, count, piece);
+		if (frame->plan->tone.enabled)
+			frame->stages->tone(frame->plan, piece, count);
+	}
 	/* The last pixel of an odd row shares its chroma with itself. */
 	for (int channel = 0; count % 2 && channel < 3; channel++)
 		piece->channel[channel][count] = piece->channel[channel][count - 1];
 }
 
 /* One row, or a 4:2:0 pair; the pair of an odd last row is that row twice. */
-static void write_piece(struct band *band, const struct cpu_frame *frame, int x, int y, int rows,
-			int count)
+static void write_piece(struct band *band, const struct cpu_frame *frame, bool composed, int x,
+			int y, int rows, int count)
 {
 	const struct plan *plan = frame->plan;
 	int step = frame->stages->step, whole = count & -step;
-	struct real_row in[2] = { band->piece[0], band->piece[rows - 1] };
+	struct real_row in[2] = { band->row[0], band->row[rows - 1] };
 	struct stored_row out[2] = { row_at(&plan->out, frame->output, x, y),
 				     row_at(&plan->out, frame->output, x, y + rows - 1) };
 
-	frame->stages->pack(plan, &plan->colour, in, out, whole);
+	frame->stages->pack(plan, !composed, in, out, whole);
 	if (whole == count)
 		return;
 	for (int i = 0; i < 2; i++) {
 		in[i] = real_row_from(&in[i], whole);
 		out[i] = spare_row(&plan->out, &band->spare[i]);
 	}
-	frame->stages->pack(plan, &plan->colour, in, out, step);
+	frame->stages->pack(plan, !composed, in, out, step);
 	for (int i = 0; i < rows; i++)
 		row_end_write(frame, x + whole, y + i, &out[i]);
 }
 
-void band_convert(struct band *band, const struct cpu_frame *frame, int top, int bottom)
+void band_convert(struct band *band, const struct cpu_frame *frame, bool composed, int top,
+		  int bottom)
 {
 	const struct plan_side *out = &frame->plan->out;
-	int together = output_rows_per_chroma(out->arrangement);
+	int together = output_rows_per_chroma(out->arrangement),
+	    piece = composed ? out->width : PIECE;
 
-	row_source_forget(&band->source);
+	composer_forget(&band->composer);
 	for (int y = top; y < bottom; y += together) {
 		int rows = MIN(together, bottom - y);
 
-		for (int x = 0; x < out->width; x += PIECE) {
-			int count = MIN(PIECE, out->width - x);
+		for (int x = 0; x < out->width; x += piece) {
+			int count = MIN(piece, out->width - x);
 
 			for (int i = 0; i < rows; i++)
-				make_piece(band, frame, x, y + i, count, &band->piece[i]);
-			write_piece(band, frame, x, y, rows, count);
+				make_piece(band, frame, composed, x, y + i, count, &band->row[i]);
+			write_piece(band, frame, composed, x, y, rows, count);
 		}
 	}
 }

@@ -2,15 +2,17 @@
 /* The whole pipeline in floats, for one thread's rows of the output. */
 #pragma once
 
-#include "cpu/source.h"
+#include "cpu/composer.h"
 
 struct band {
-	struct row_source source;
+	struct composer composer;
 	struct spare_step spare[2];
-	struct real_row piece[2];
+	struct real_row row[2];
 };
 
-void band_init(struct band *band, const struct plan *plan, struct scratch *scratch);
+void band_init(struct band *band, const struct sampler_tables *tables, const struct plan *plan,
+	       struct scratch *scratch);
 
-/* Rows @top up to @bottom; @top is even. */
-void band_convert(struct band *band, const struct cpu_frame *frame, int top, int bottom);
+/* Rows @top up to @bottom; @top is even. Only with @composed can there be more than conversion. */
+void band_convert(struct band *band, const struct cpu_frame *frame, bool composed, int top,
+		  int bottom);

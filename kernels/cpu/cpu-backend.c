@@ -31,6 +31,7 @@ struct cpu_pipeline {
 	struct scratch scratch;
 	bool plain;
 	struct fixed_map map;
+	struct sampler_tables tables;
 	unsigned parts;
 	struct cpu_part *part;
 	struct cpu_frame frame;
@@ -56,8 +57,14 @@ static void cpu_free(UNUSED struct camring_engine *engine, UNUSED enum camring_m
 
 static unsigned parts_for(const struct plan *plan, bool plain, unsigned threads)
 {
-	uint64_t cost = plain ? 1 : 3 + 3 * plan->source + 6 * plan->tone.curved;
-	uint64_t parts = cost * plan->in.width * plan->in.height / COST_PER_THREAD;
+	uint64_t read = plain ? 1 : 1 + 3 * plan->source,
+		 written = plain ? 0
+				 : 2 + 6 * plan->tone.curved + 6 * plan->effects.filter.radius +
+					   4 * plan_has_effects(plan) +
+					   20 * plan->sampler.subsamples;
+	uint64_t parts = (read * plan->in.width * plan->in.height +
+			  written * plan->out.width * plan->out.height) /
+			 COST_PER_THREAD;
 
 	return CLAMP(MIN(parts, (uint64_t)plan->out.height / 2), 1, threads);
 }
@@ -71,15 +78,15 @@ static int cpu_prepare(struct camring_pipeline *pipeline, struct camring_error *
 	if (!cpu)
 		return error_set(error, -ENOMEM, "out of memory");
 	cpu->frame = (struct cpu_frame){ engine->stages, plan };
-	cpu->plain = !develop_is_automatic(&pipeline->developer) && plain_plan(plan, &cpu->map);
+	cpu->plain = !follower_is_active(&pipeline->follower) && plain_plan(plan, &cpu->map);
 	cpu->parts = parts_for(plan, cpu->plain, engine->threads);
 	cpu->part = scratch_take(&cpu->scratch, cpu->parts * sizeof(*cpu->part));
+	sampler_tables_init(&cpu->tables, plan, engine->stages, &cpu->scratch);
 	for (unsigned i = 0; i < cpu->parts && !cpu->scratch.exhausted; i++) {
+		band_init(&cpu->part[i].band, &cpu->tables, plan, &cpu->scratch);
 		if (cpu->plain)
 			cpu->part[i].plain_scratch =
 				scratch_take(&cpu->scratch, plain_scratch_bytes(plan));
-		else
-			band_init(&cpu->part[i].band, plan, &cpu->scratch);
 	}
 	return cpu->scratch.exhausted ? error_set(error, -ENOMEM, "out of memory") : 0;
 }
@@ -98,30 +105,63 @@ static int part_top(int height, unsigned part, unsigned parts)
 	return part == parts ? height : (int)(height * part / parts) & ~1;
 }
 
+static void keep_part(void *context, unsigned part)
+{
+	struct cpu_pipeline *cpu = context;
+	struct row_sampler *sampler = &cpu->part[part].band.composer.sampler;
+	int rows = cpu->tables.kept_rows;
+
+	row_sampler_forget(sampler);
+	row_sampler_keep(sampler, &cpu->frame, part_top(rows, part, cpu->parts),
+			 part_top(rows, part + 1, cpu->parts));
+}
+
+/* Sprites take the long way only for the rows that they lie on. */
 static void convert_part(void *context, unsigned part)
 {
 	struct cpu_pipeline *cpu = context;
-	int height = cpu->frame.plan->out.height;
-	int top = part_top(height, part, cpu->parts),
-	    bottom = part_top(height, part + 1, cpu->parts);
+	const struct plan *plan = cpu->frame.plan;
+	int top = part_top(plan->out.height, part, cpu->parts),
+	    bottom = part_top(plan->out.height, part + 1, cpu->parts);
+	bool mixed = plan_only_converts(plan) && plan->effects.sprites;
 
-	if (cpu->plain)
-		plain_convert(&cpu->frame, &cpu->map, cpu->part[part].plain_scratch, top, bottom);
-	else
-		band_convert(&cpu->part[part].band, &cpu->frame, top, bottom);
+	while (top < bottom) {
+		bool composed = !plan_only_converts(plan) || rows_have_sprites(plan, top);
+		int end = mixed ? top : bottom;
+
+		while (end < bottom && rows_have_sprites(plan, end) == composed)
+			end = MIN(end + 2, bottom);
+		if (cpu->plain && !composed)
+			plain_convert(&cpu->frame, &cpu->map, cpu->part[part].plain_scratch, top,
+				      end);
+		else
+			band_convert(&cpu->part[part].band, &cpu->frame, composed, top, end);
+		top = end;
+	}
 }
 
-static void copy_rows(const struct camring_picture *picture, const struct camring_image *from,
-		      const struct camring_image *to)
+static void copy_rows(void *to, size_t to_stride, const void *from, size_t from_stride,
+		      size_t bytes, size_t rows)
 {
-	for (unsigned plane = 0; plane < picture->planes; plane++) {
-		size_t bytes = picture_row_bytes(picture, plane),
-		       rows = picture_rows(picture, plane);
+	for (size_t y = 0; y < rows; y++)
+		memcpy((char *)to + y * to_stride, (const char *)from + y * from_stride, bytes);
+}
 
-		for (size_t y = 0; y < rows; y++)
-			memcpy((char *)to->data[plane] + y * to->stride[plane],
-			       (char *)from->data[plane] + y * from->stride[plane], bytes);
-	}
+static int cpu_upload(UNUSED struct camring_engine *engine, void *to, const void *from,
+		      size_t from_stride, size_t bytes, size_t rows,
+		      UNUSED struct camring_error *error)
+{
+	copy_rows(to, bytes, from, from_stride, bytes, rows);
+	return 0;
+}
+
+static void copy_image(const struct camring_picture *picture, const struct camring_image *from,
+		       const struct camring_image *to)
+{
+	for (unsigned plane = 0; plane < picture->planes; plane++)
+		copy_rows(to->data[plane], to->stride[plane], from->data[plane],
+			  from->stride[plane], picture_row_bytes(picture, plane),
+			  picture_rows(picture, plane));
 }
 
 static int cpu_run(struct camring_engine *base, const struct camring_image *input,
@@ -134,8 +174,10 @@ static int cpu_run(struct camring_engine *base, const struct camring_image *inpu
 
 		cpu->frame.input = input;
 		cpu->frame.output = &job->output;
+		if (cpu->tables.kept_rows)
+			workers_run(engine->workers, cpu->parts, keep_part, cpu);
 		if (job->pipeline->native)
-			copy_rows(&job->pipeline->input, input, &job->output);
+			copy_image(&job->pipeline->input, input, &job->output);
 		else
 			workers_run(engine->workers, cpu->parts, convert_part, cpu);
 	}
@@ -148,8 +190,16 @@ static void cpu_destroy(struct camring_engine *base)
 	free(base);
 }
 
-static const struct backend cpu_backend = { CAMRING_BACKEND_CPU, cpu_destroy, cpu_alloc, cpu_free,
-					    cpu_prepare,	 cpu_discard, cpu_run };
+static const struct backend cpu_backend = {
+	.id = CAMRING_BACKEND_CPU,
+	.destroy = cpu_destroy,
+	.alloc = cpu_alloc,
+	.free = cpu_free,
+	.upload = cpu_upload,
+	.prepare = cpu_prepare,
+	.discard = cpu_discard,
+	.run = cpu_run,
+};
 
 static const struct cpu_stages *find_stages(const char *name)
 {

@@ -7,6 +7,7 @@
 
 #define real_min(a, b) vminnmq_f32(a, b)
 #define real_max(a, b) vmaxnmq_f32(a, b)
+#define real_sqrt(value) ((real)vsqrtq_f32(value))
 #define multiply_rounding(a, b) vqrdmulhq_s16(a, b)
 #define widen_bytes(from) ((words)vmovl_u8(vld1_u8(from)))
 #define narrow_halves(first, second) ((words)vcvt_high_f16_f32(vcvt_f16_f32(first), second))

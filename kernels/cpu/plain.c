@@ -49,9 +49,10 @@ bool plain_plan(const struct plan *plan, struct fixed_map *fixed)
 	bool mosaic = plan->source != SOURCE_PIXELS;
 	struct affine map;
 
-	if (plan->in.sample != SAMPLE_U8 || plan->out.sample != SAMPLE_U8 ||
-	    plan->out.arrangement == ARRANGE_CHW || plan->tone.enabled ||
-	    plan->source == SOURCE_QUALITY || (mosaic && !mosaic_is_untouched(plan)))
+	if (!plan_only_converts(plan) || plan->in.sample != SAMPLE_U8 ||
+	    plan->out.sample != SAMPLE_U8 || plan->out.arrangement == ARRANGE_CHW ||
+	    plan->tone.enabled || plan->source == SOURCE_QUALITY ||
+	    (mosaic && !mosaic_is_untouched(plan)))
 		return false;
 	/* The last pixel of an odd row shares its chroma with itself, which only floats see to. */
 	if (arrangement_is_subsampled(plan->out.arrangement) && plan->out.width % 2)

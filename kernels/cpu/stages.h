@@ -47,6 +47,28 @@ struct fixed_rows {
 	int y[2];
 };
 
+#define MOST_SUM_TERMS 4
+
+/*
+ * How to resample a row. Each vector of the result is a sum of terms, and each term picks its
+ * lanes from two vectors of the input.
+ */
+struct row_taps {
+	size_t vectors;
+	size_t *end;   /* of each vector's terms */
+	int *window;   /* each term's first column */
+	int32_t *pick; /* for each term and lane, from there */
+	float *weight;
+};
+
+/* A frame of interleaved floats, to read in any order. */
+typedef float kept_pixel __attribute__((vector_size(16)));
+
+struct kept_frame {
+	kept_pixel *pixels;
+	ptrdiff_t stride; /* pixels */
+};
+
 struct cpu_stages {
 	const char *name;
 	bool (*supported)(void);
@@ -58,9 +80,9 @@ struct cpu_stages {
 	void (*unpack)(const struct plan *plan, const struct stored_row *in,
 		       const struct real_row *out, int count);
 	void (*tone)(const struct plan *plan, const struct real_row *row, int count);
-	/* Applies @colour first. Takes two rows for a 4:2:0 output. */
-	void (*pack)(const struct plan *plan, const struct affine *colour,
-		     const struct real_row in[2], const struct stored_row out[2], int count);
+	/* With @colours, applies the colour map first. Takes two rows for a 4:2:0 output. */
+	void (*pack)(const struct plan *plan, bool colours, const struct real_row in[2],
+		     const struct stored_row out[2], int count);
 
 	/* To balanced samples. */
 	void (*unpack_mosaic)(const struct plan *plan, int y, const uint8_t *in,
@@ -70,6 +92,27 @@ struct cpu_stages {
 	/* Of the middle one of three rows; @differences is NULL for bilinear. */
 	void (*demosaic)(const struct mosaic_row rows[3], const float *const differences[3],
 			 int parity, bool odd_row, const struct real_row *out, int count);
+
+	/* @out may be one of @rows. */
+	void (*weighted_sum)(const float *const *rows, const float *weights, int terms, float *out,
+			     int count);
+	void (*resample)(const struct row_taps *taps, int channels, const struct real_row *in,
+			 const struct real_row *out);
+	void (*keep_row)(const struct real_row *in, kept_pixel *out, int count);
+	void (*read_column)(const struct kept_frame *frame, int x, const struct real_row *out,
+			    int count);
+	void (*warp)(const struct plan_sampler *sampler, const struct kept_frame *frame,
+		     const struct point *points, const struct real_row *out, float *coverage);
+
+	/* Row @y of the picture. @coverage may be NULL for full. */
+	void (*shade_row)(const struct plan *plan, int y, const float *coverage,
+			  const struct real_row *in, const struct real_row *out);
+	void (*finish_filter)(const struct plan_filter *filter, const float *first,
+			      const float *second, float *out, int count);
+	void (*fill)(const float colour[4], const struct real_row *out, int count);
+	/* Reads exactly @count pixels of @rgba, and changes no more of @row. */
+	void (*blend)(const struct affine *encode, const uint32_t *rgba, const struct real_row *row,
+		      int count);
 };
 
 extern const struct cpu_stages avx512_stages, avx2_stages, neon_stages, portable_stages;

@@ -42,6 +42,7 @@ static const struct backend cuda_backend = {
 	.destroy = cuda_destroy,
 	.alloc = cuda_alloc,
 	.free = cuda_free,
+	.upload = cuda_upload,
 	.prepare = cuda_prepare,
 	.discard = cuda_discard,
 	.run = cuda_run,

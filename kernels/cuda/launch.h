@@ -6,9 +6,22 @@
 
 #define BLOCK_THREADS 256
 
-/* A block converts one tile at a time. */
+/* The tile kernels only convert, and a block takes one tile at a time. */
 #define TILE_WIDTH 128
 #define TILE_HEIGHT 32
+
+/* The composing kernels do everything else, with a thread for each pixel of a smaller tile. */
+#define COMPOSE_WIDTH 32
+#define COMPOSE_HEIGHT 8
+
+#define FILTER_WIDTH (COMPOSE_WIDTH + 2 * MAX_FILTER_RADIUS)
+#define FILTER_HEIGHT (COMPOSE_HEIGHT + 2 * MAX_FILTER_RADIUS)
+
+/* A tile's pixels with what a filter needs around them, and the filter's first pass. */
+struct filter_tile {
+	float shaded[4][FILTER_HEIGHT][FILTER_WIDTH];
+	float down[2][3][COMPOSE_HEIGHT][FILTER_WIDTH];
+};
 
 struct device_image {
 	uint8_t *data[4];
@@ -16,7 +29,7 @@ struct device_image {
 	bool aligned; /* every row starts on 16 bytes, and the width is a multiple of 8 */
 };
 
-/* Every kernel's one argument. A grid has a column for each column of tiles, and any height. */
+/* Every kernel's one argument. A grid covers the output, but a tile kernel's may be less tall. */
 struct launch {
 	struct plan plan;
 	struct device_image input, output;
@@ -43,7 +56,13 @@ struct launch {
 	X(PIXELS, 0, TRIPLE, U8, TRIPLE, U8) \
 	X(PIXELS, 0, YUYV, U8, SEMIPLANAR, U8) \
 	X(PIXELS, 0, UYVY, U8, SEMIPLANAR, U8)
+
+/* The same for resizing by area or linearly, to any output: X(source, arrangement, sample). */
+#define HOT_COMPOSE_PATHS(X) \
+	X(PIXELS, YUYV, U8) X(PIXELS, UYVY, U8) X(PIXELS, SEMIPLANAR, U8) X(PIXELS, PLANAR, U8) \
+	X(PIXELS, TRIPLE, U16) X(BILINEAR, MONO, U8) X(BILINEAR, MONO, U16)
 /* clang-format on */
 
 #define TILE_KERNEL(source, toned, in, in_sample, out, out_sample) \
 	tile_##source##_##toned##_##in##_##in_sample##_##out##_##out_sample
+#define COMPOSE_KERNEL(source, in, in_sample) compose_##source##_##in##_##in_sample

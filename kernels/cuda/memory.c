@@ -121,27 +121,35 @@ enum place image_locate(const struct cuda_engine *cuda, const struct plan_side *
 	return farthest;
 }
 
-static struct cuda_copy_side copy_side(const struct cuda_engine *cuda, const void *memory,
-				       size_t stride)
+/* CUDA tells from the address what kind of memory it is. */
+static struct cuda_copy_side copy_side(const void *memory, size_t stride)
 {
-	uint8_t *address;
-
-	if (byte_locate(cuda, memory, &address) == PLACE_DEVICE)
-		return (struct cuda_copy_side){ .memory_type = CU_MEMORYTYPE_DEVICE,
-						.device = (uintptr_t)address,
-						.pitch = stride };
-	return (struct cuda_copy_side){ .memory_type = CU_MEMORYTYPE_HOST,
-					.host = (void *)memory,
-					.pitch = stride };
+	return (struct cuda_copy_side){ .memory_type = CU_MEMORYTYPE_UNIFIED, .device = (uintptr_t)memory, .pitch = stride };
 }
 
 int rows_copy(const struct cuda_engine *cuda, void *to, size_t to_stride, const void *from,
 	      size_t from_stride, size_t bytes, size_t rows, struct camring_error *error)
 {
-	CUDA_MEMCPY2D copy = { copy_side(cuda, from, from_stride), copy_side(cuda, to, to_stride),
+	CUDA_MEMCPY2D copy = { copy_side(from, from_stride), copy_side(to, to_stride),
 			       bytes, rows };
 
 	return CUDA_CALL(cuda, error, cuMemcpy2DAsync, &copy, cuda->stream);
+}
+
+int cuda_upload(struct camring_engine *engine, void *to, const void *from, size_t from_stride,
+		size_t bytes, size_t rows, struct camring_error *error)
+{
+	struct cuda_engine *cuda = cuda_engine_of(engine);
+	uint8_t *address;
+	int err;
+
+	CUDA_ENTER(cuda, err, error);
+	err = err ?: rows_copy(cuda, to, bytes, from, from_stride, bytes, rows, error);
+	/* CUDA has read ordinary memory by now, but reads its own only when the copy's turn comes.
+	 */
+	return err == 0 && byte_locate(cuda, from, &address) != PLACE_UNREACHABLE
+		       ? cuda_wait(cuda, error)
+		       : err;
 }
 
 int image_copy(const struct cuda_engine *cuda, const struct plan_side *side,

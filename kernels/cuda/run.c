@@ -3,54 +3,25 @@
 
 #include <errno.h>
 
-#include "cuda/memory.h"
+#include "cuda/passes.h"
 
 struct cuda_pipeline {
-	CUfunction kernel;
+	struct passes passes;
 	/* In device memory, from the first frame that needs them. */
 	struct camring_image staged_input, staged_output;
 	void *survey_rows;
 };
 
-#define STRING(text) #text
-#define NAME_OF(symbol) STRING(symbol)
-
-static const char *kernel_name(const struct plan *plan)
-{
-	static const struct {
-		enum source source;
-		bool toned;
-		int in, out;
-		const char *name;
-	} hot[] = {
-#define X(source, toned, in, in_sample, out, out_sample)                                        \
-	{ SOURCE_##source, toned, STORAGE_NAMED(in, in_sample), STORAGE_NAMED(out, out_sample), \
-	  NAME_OF(TILE_KERNEL(source, toned, in, in_sample, out, out_sample)) },
-		HOT_TILE_PATHS(X)
-#undef X
-	};
-	_Static_assert(ARRAY_SIZE(hot) <= 48, "each hot path costs build time and size");
-
-	for (size_t i = 0; i < ARRAY_SIZE(hot); i++)
-		if (hot[i].source == plan->source && hot[i].toned == plan->tone.enabled &&
-		    hot[i].in == side_class(&plan->in) && hot[i].out == side_class(&plan->out) &&
-		    !plan->keeps_alpha)
-			return hot[i].name;
-	return "tile_any";
-}
-
 int cuda_prepare(struct camring_pipeline *pipeline, struct camring_error *error)
 {
-	const struct cuda_engine *cuda = cuda_engine_of(pipeline->engine);
+	struct cuda_engine *cuda = cuda_engine_of(pipeline->engine);
 	struct cuda_pipeline *gpu = pipeline->prepared = calloc(1, sizeof(*gpu));
 	int err;
 
 	if (!gpu)
 		return error_set(error, -ENOMEM, "out of memory");
 	CUDA_ENTER(cuda, err, error);
-	return err
-		       ?: CUDA_CALL(cuda, error, cuModuleGetFunction, &gpu->kernel, cuda->module,
-				    kernel_name(&pipeline->plan));
+	return err ?: passes_prepare(cuda, &gpu->passes, &pipeline->plan, error);
 }
 
 void cuda_discard(struct camring_pipeline *pipeline)
@@ -59,6 +30,8 @@ void cuda_discard(struct camring_pipeline *pipeline)
 
 	camring_memory_free(pipeline->engine, CAMRING_MEMORY_DEVICE, gpu->staged_input.data[0]);
 	camring_memory_free(pipeline->engine, CAMRING_MEMORY_DEVICE, gpu->staged_output.data[0]);
+	camring_memory_free(pipeline->engine, CAMRING_MEMORY_DEVICE,
+			    gpu->passes.demosaiced.data[0]);
 	camring_memory_free(pipeline->engine, CAMRING_MEMORY_MAPPED, gpu->survey_rows);
 	free(gpu);
 }
@@ -90,60 +63,6 @@ int cuda_fetch_rows(struct camring_pipeline *pipeline, bool fresh, struct survey
 	return err == 0 && (fresh || !cuda->callers_stream) ? cuda_wait(cuda, error) : err;
 }
 
-/*
- * Across PCIe, a grid that covers the frame reads it all and then writes it all. A small one that
- * loops keeps both directions busy.
- */
-static unsigned grid_rows(const struct cuda_engine *cuda, unsigned columns, unsigned rows,
-			  bool crosses_bus)
-{
-	unsigned blocks = getenv("TUNE_BLOCKS") ? atoi(getenv("TUNE_BLOCKS")) : 48;
-
-	return crosses_bus && !cuda->integrated ? CLAMP(blocks / columns, 1, rows) : rows;
-}
-
-static int launch(const struct cuda_engine *cuda, CUfunction kernel, struct launch *argument,
-		  bool mapped, struct camring_error *error)
-{
-	unsigned columns = DIV_ROUND_UP(argument->plan.out.width, TILE_WIDTH);
-	unsigned rows = grid_rows(cuda, columns,
-				  DIV_ROUND_UP(argument->plan.out.height, TILE_HEIGHT), mapped);
-
-	return CUDA_CALL(cuda, error, cuLaunchKernel, kernel, columns, rows, 1, BLOCK_THREADS, 1, 1,
-			 0, cuda->stream, (void *[]){ argument }, NULL);
-}
-
-/* A frame as kernels and copies each address it. */
-struct frame {
-	const struct camring_image *image;
-	struct device_image located;
-	enum place place;
-};
-
-static struct frame frame_locate(const struct cuda_engine *cuda, const struct plan_side *side,
-				 const struct camring_image *image)
-{
-	struct frame frame = { .image = image };
-
-	frame.place = image_locate(cuda, side, image, &frame.located);
-	return frame;
-}
-
-/* Makes @frame the pipeline's own @staged image. */
-static int frame_stage(struct cuda_engine *cuda, const struct plan_side *side,
-		       struct camring_image *staged, struct frame *frame,
-		       struct camring_error *error)
-{
-	int err = image_reserve(cuda, side, staged, error);
-
-	if (err < 0)
-		return err;
-	*frame = frame_locate(cuda, side, staged);
-	return frame->place == PLACE_DEVICE
-		       ? 0
-		       : error_set(error, -EIO, "cuPointerGetAttributes failed on device memory");
-}
-
 static int run_job(struct cuda_engine *cuda, const struct frame *input,
 		   const struct camring_job *job, struct camring_error *error)
 {
@@ -157,12 +76,33 @@ static int run_job(struct cuda_engine *cuda, const struct frame *input,
 	bool staged = output.place == PLACE_UNREACHABLE;
 	int err = staged ? frame_stage(cuda, &plan->out, &gpu->staged_output, &output, error) : 0;
 
-	if (err == 0)
-		err = launch(cuda, gpu->kernel,
-			     &(struct launch){ *plan, input->located, output.located },
-			     MIN(input->place, output.place) == PLACE_MAPPED, error);
+	err = err ?: passes_run(cuda, &gpu->passes, plan, input, &output, error);
 	return err == 0 && staged ? image_copy(cuda, &plan->out, &job->output, output.image, error)
 				  : err;
+}
+
+static bool samples_are_aligned(const struct plan_side *side, const struct device_image *image)
+{
+	size_t bytes = sample_is_packed(side->sample) ? 1 : sample_bits(side->sample) / 8, bits = 0;
+
+	for (int plane = 0; plane < side->planes; plane++)
+		bits |= (uintptr_t)image->data[plane] | image->stride[plane];
+	return bits % bytes == 0;
+}
+
+/* The GPU does not cache mapped memory, so only a single orderly pass reads it in place. */
+static bool needs_upload(const struct frame *input, const struct camring_job *jobs, size_t count)
+{
+	bool read = false, gathered = false;
+
+	for (size_t i = 0; i < count; i++) {
+		read |= !jobs[i].pipeline->native;
+		gathered |= passes_gather(&jobs[i].pipeline->plan);
+	}
+	if (input->place == PLACE_DEVICE)
+		return gathered &&
+		       !samples_are_aligned(&jobs[0].pipeline->plan.in, &input->located);
+	return read && (input->place == PLACE_UNREACHABLE || gathered || count > 1);
 }
 
 int cuda_run(struct camring_engine *engine, const struct camring_image *image,
@@ -178,13 +118,8 @@ int cuda_run(struct camring_engine *engine, const struct camring_image *image,
 		return err;
 
 	struct frame input = frame_locate(cuda, side, image);
-	size_t kernels = 0;
 
-	for (size_t i = 0; i < count; i++)
-		kernels += !jobs[i].pipeline->native;
-	if (input.place == PLACE_UNREACHABLE
-		    ? kernels > 0
-		    : input.place == PLACE_MAPPED && kernels > 0 && count > 1)
+	if (needs_upload(&input, jobs, count))
 		err = frame_stage(cuda, side, &first->staged_input, &input, error)
 			      ?: image_copy(cuda, side, input.image, image, error);
 	for (size_t i = 0; err == 0 && i < count; i++)

@@ -7,12 +7,11 @@
 
 #include "plan/plan.h"
 
-/* A NaN or an infinity would spread through a matrix's zeros. They become black or white. */
+/* NaN becomes the low limit. */
 REAL_INLINE real tame_input(real value)
 {
-	const float limit = 1e20f;
-
-	return real_min(real_max(value, real_splat(-limit)), real_splat(limit));
+	return real_min(real_max(value, real_splat(-FLOAT_INPUT_LIMIT)),
+			real_splat(FLOAT_INPUT_LIMIT));
 }
 
 REAL_INLINE real linear_apply(struct linear map, real value)

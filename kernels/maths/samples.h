@@ -4,13 +4,6 @@
 
 #include "plan/plan.h"
 
-SHARED_INLINE int arrangement_channels(enum arrangement arrangement)
-{
-	if (arrangement == ARRANGE_MONO)
-		return 1;
-	return arrangement == ARRANGE_QUAD || arrangement == ARRANGE_CHW ? 4 : 3;
-}
-
 /* Outputs with chroma planes are all 4:2:0. */
 SHARED_INLINE int output_rows_per_chroma(enum arrangement arrangement)
 {
@@ -26,6 +19,8 @@ SHARED_INLINE int channel_plane(enum arrangement arrangement, int channel)
 SHARED_INLINE int channel_index(enum arrangement arrangement, int channel, int x)
 {
 	switch (arrangement) {
+	case ARRANGE_DUO:
+		return 2 * x + channel;
 	case ARRANGE_TRIPLE:
 		return 3 * x + channel;
 	case ARRANGE_QUAD:

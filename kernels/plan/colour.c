@@ -11,6 +11,9 @@ struct map {
 };
 
 static const struct map identity = { { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } } };
+static const struct map bytes_to_unit = {
+	{ { 1 / 255.0, 0, 0 }, { 0, 1 / 255.0, 0 }, { 0, 0, 1 / 255.0 } }
+};
 static const struct map reversal = { { { 0, 0, 1 }, { 0, 1, 0 }, { 1, 0, 0 } } };
 
 /* @first, and then @second. */
@@ -27,7 +30,8 @@ static struct map then(struct map first, struct map second)
 	return both;
 }
 
-const double *luma_weights(enum camring_matrix matrix)
+/* Of R, G and B. */
+static const double *luma_weights(enum camring_matrix matrix)
 {
 	static const double weights[][3] = {
 		[CAMRING_MATRIX_BT601] = { 0.299, 0.587, 0.114 },
@@ -56,11 +60,6 @@ static struct map yuv_to_rgb(const double *k)
 		{ { 1, 0, red }, { 1, -blue * k[2] / k[1], -red * k[0] / k[1] }, { 1, blue, 0 } }
 	};
 }
-
-/* The stored value of a channel is zero + span * its nominal value. */
-struct levels {
-	double zero, span;
-};
 
 static double full_scale(const struct camring_picture *picture)
 {
@@ -92,7 +91,7 @@ static int stored_channel(const struct format *format, int channel)
 	return format->model == MODEL_YUV ? (3 - channel) % 3 : 2 - channel;
 }
 
-static struct levels input_levels(const struct input_settings *input,
+struct levels colour_input_levels(const struct input_settings *input,
 				  const struct camring_picture *picture, int channel)
 {
 	struct levels levels = channel_levels(picture, channel);
@@ -108,7 +107,7 @@ static struct map samples_to_rgb(const struct input_settings *input,
 	struct map map = { 0 };
 
 	for (int channel = 0; channel < 3; channel++) {
-		struct levels levels = input_levels(input, picture, channel);
+		struct levels levels = colour_input_levels(input, picture, channel);
 
 		map.row[channel][stored_channel(input->format, channel)] = 1 / levels.span;
 		map.row[channel][3] = -levels.zero / levels.span;
@@ -182,11 +181,14 @@ void colour_plan(struct plan *plan, const struct camring_settings *settings,
 	const struct input_settings *input = &settings->input;
 	bool blue_first = developed && !plan->tone.enabled && input->format->red_y;
 	struct map map = blue_first ? reversal : developed ? identity : samples_to_rgb(input, in);
-	struct levels alpha = input_levels(input, in, 3);
+	struct levels alpha = colour_input_levels(input, in, 3);
 
 	map = then(map, rgb_to_yuv(luma_weights(in->matrix)));
 	map = then(map, adjustment(&settings->output));
 	plan->colour = rounded(then(map, yuv_to_samples(out)));
+
+	map = then(bytes_to_unit, rgb_to_yuv(luma_weights(in->matrix)));
+	plan->effects.encode = rounded(then(map, yuv_to_samples(out)));
 
 	plan->keeps_alpha =
 		input->format->alpha && !input->opaque && format_get(out->format)->alpha;

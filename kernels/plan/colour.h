@@ -5,10 +5,15 @@
 #include "plan/plan.h"
 #include "settings/keys.h"
 
-/* The weights of R, G and B in luma. */
-const double *luma_weights(enum camring_matrix matrix);
+/* The stored value of a channel is zero + span * its nominal value. */
+struct levels {
+	double zero, span;
+};
 
-/* Fills in colour, alpha and store. With @developed the source gives RGB from 0 to 1. */
+struct levels colour_input_levels(const struct input_settings *input,
+				  const struct camring_picture *picture, int channel);
+
+/* Fills in colour, encode, alpha and store. With @developed the source gives RGB from 0 to 1. */
 void colour_plan(struct plan *plan, const struct camring_settings *settings,
 		 const struct camring_picture *in, const struct camring_picture *out,
 		 bool developed);

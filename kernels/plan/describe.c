@@ -5,6 +5,8 @@
 #include "common/picture.h"
 #include "engine.h"
 #include "plan/colour.h"
+#include "plan/conflicts.h"
+#include "plan/framing.h"
 
 #define LARGEST_HALF_FLOAT 65504
 
@@ -22,6 +24,31 @@ static int check_shift(const struct input_settings *input, struct camring_error 
 	return error_blame(error, CAMRING_INPUT, "shift",
 			   "shift can be at most %d for %s, whose samples have %d bits", room,
 			   format->name, format->bits);
+}
+
+static int check_calibration(const struct input_settings *input, struct camring_error *error)
+{
+	if (input->distortion.count && !input->intrinsics.count)
+		return error_blame(
+			error, CAMRING_INPUT, "distortion",
+			"distortion needs the intrinsics of the same calibration; add them");
+	if (input->lens == LENS_FISHEYE && input->distortion.count != 4)
+		return error_blame(error, CAMRING_INPUT, "distortion_model",
+				   "a fisheye's distortion has 4 coefficients, not %u",
+				   input->distortion.count);
+	return 0;
+}
+
+/* In each colour channel of a floating-point picture, or 0 and 1. */
+static void describe_levels(const struct output_settings *output, struct camring_picture *picture)
+{
+	for (unsigned channel = 0;
+	     channel < 3 && sample_is_float(format_get(picture->format)->sample); channel++) {
+		struct linear store = colour_store_map(output, picture, channel);
+
+		picture->black[channel] = store.offset;
+		picture->white[channel] = store.offset + store.scale;
+	}
 }
 
 int input_describe(const struct input_settings *input, struct camring_picture *picture,
@@ -53,7 +80,7 @@ int input_describe(const struct input_settings *input, struct camring_picture *p
 			"pixel_range applies to floating-point formats, not to %s; remove it",
 			format->name);
 
-	int err = check_shift(input, error);
+	int err = check_shift(input, error) ?: check_calibration(input, error);
 
 	if (err < 0)
 		return err;
@@ -62,74 +89,8 @@ int input_describe(const struct input_settings *input, struct camring_picture *p
 	/* A mosaic has a black level instead, whatever its driver says. */
 	if (input->range && format->model != MODEL_BAYER)
 		described.range = input->range;
+	describe_levels(&(struct output_settings){ .pixel_range = input->pixel_range }, &described);
 	*picture = described;
-	return 0;
-}
-
-struct need {
-	bool met;
-	const char *what;
-};
-
-/* A key that would have no effect is a mistake, and its author should hear of it. */
-static int check_needs(const struct camring_settings *settings, const struct format *to,
-		       struct camring_error *error)
-{
-	const struct output_settings *out = &settings->output;
-	const struct format *from = settings->input.format;
-	bool converts = !out->as.native && to->model != MODEL_BAYER;
-	struct need picture = { converts, "a stream format other than native or Bayer" };
-	struct need floats = { converts && sample_is_float(to->sample),
-			       "a floating-point stream format, such as rgb32f" };
-	struct need channels = { converts && to->model != MODEL_YUV,
-				 "an RGB or gray stream format" };
-	struct need bayer = { converts && from->model == MODEL_BAYER,
-			      "a Bayer camera and an RGB, gray or YUV stream" };
-	struct need raw = { converts && from->arrangement == ARRANGE_MONO &&
-				    !sample_is_float(from->sample),
-			    "a Bayer or gray camera and an RGB, gray or YUV stream" };
-	const struct {
-		const char *key;
-		bool set;
-		struct need need;
-	} uses[] = {
-		{ "layout", out->layout, channels },
-		{ "pixel_range", out->pixel_range.count, floats },
-		{ "mean", out->mean.count, floats },
-		{ "std", out->std.count, floats },
-		{ "hue", out->hue.count, picture },
-		{ "saturation", out->saturation.count, picture },
-		{ "brightness", out->brightness.count, picture },
-		{ "contrast", out->contrast.count, picture },
-		{ "black_level", automatic_is_set(&out->black_level), raw },
-		{ "white_balance", automatic_is_set(&out->white_balance), bayer },
-		{ "gain", automatic_is_set(&out->gain), raw },
-		{ "color_matrix", out->color_matrix.count, bayer },
-		{ "gamma", out->gamma.power != 0, raw },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(uses); i++)
-		if (uses[i].set && !uses[i].need.met)
-			return error_blame(
-				error, CAMRING_OUTPUT, uses[i].key,
-				"%s needs %s, but this is %s to %s; remove it or change the format",
-				uses[i].key, uses[i].need.what, from->name,
-				out->as.native ? "native" : to->name);
-	return 0;
-}
-
-static int check_mosaic(const struct format *from, const struct format *to,
-			struct camring_error *error)
-{
-	if (from->model != MODEL_BAYER)
-		return error_blame(error, CAMRING_OUTPUT, "format",
-				   "format %s needs a Bayer camera, but this one gives %s",
-				   to->name, from->name);
-	if (from->red_x != to->red_x || from->red_y != to->red_y)
-		return error_blame(
-			error, CAMRING_OUTPUT, "format",
-			"format %s is not in the order of the camera's %s; use that order",
-			to->name, from->name);
 	return 0;
 }
 
@@ -144,12 +105,6 @@ static int check_levels(const struct camring_settings *settings,
 		return error_blame(error, CAMRING_OUTPUT, "black_level",
 				   "black_level must be below %u, the largest sample of %s", max,
 				   settings->input.format->name);
-	if (MAX(out->mean.count, out->std.count) > format_channels(to)) {
-		const char *key = out->mean.count > 1 ? "mean" : "std";
-
-		return error_blame(error, CAMRING_OUTPUT, key, "%s takes one number for %s", key,
-				   to->name);
-	}
 	for (unsigned channel = 0; to->sample == SAMPLE_F16 && channel < format_channels(to);
 	     channel++) {
 		struct linear store = colour_store_map(out, picture, channel);
@@ -171,19 +126,23 @@ int output_describe(const struct camring_settings *settings, struct camring_pict
 	const struct format *from = settings->input.format;
 	const struct format *to = output->as.native ? from : output->as.format ?: format_get(CAMRING_FORMAT_RGB8);
 	struct camring_picture in, out;
+	struct framing framing;
 	int err = input_describe(&settings->input, &in, error);
 
-	if (err == 0)
-		err = check_needs(settings, to, error);
-	if (err == 0 && to->model == MODEL_BAYER)
-		err = check_mosaic(from, to, error);
-	if (err < 0)
+	err = err ?: conflicts_check(settings, to, error);
+	err = err ?: framing_plan(settings, &framing, error);
+	if (err != 0)
 		return err;
 
-	picture_init(&out, to, output->layout, in.width, in.height, 0);
+	picture_init(&out, to, output->layout, framing.size.width, framing.size.height, 0);
 	out.matrix = in.matrix;
 	if (output->as.native || (from->model == MODEL_YUV && to->model == MODEL_YUV))
 		out.range = in.range;
+	describe_levels(
+		output->as.native
+			? &(struct output_settings){ .pixel_range = settings->input.pixel_range }
+			: output,
+		&out);
 	err = check_levels(settings, &out, error);
 	if (err == 0)
 		*picture = out;

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#define FRAMES_PER_SURVEY 4
-#define EASING 0.08f /* of the way to the target each frame: half a second at 30 fps */
+/* At half the size each way, what the quality demosaic recovers is too fine to show. */
+#define SHRINK_FOR_BILINEAR 3.99
 
 /* Filter dyes overlap, so a balanced sensor looks washed out. Rows sum to 1, keeping grays. */
 static const float typical_sensor[9] = { 1.55f,	 -0.42f, -0.13f, -0.24f, 1.46f,
@@ -43,7 +43,7 @@ static struct linear level_for(const struct grade *grade, int colour, uint32_t m
 	return (struct linear){ gain / (float)max, -gain * grade->black };
 }
 
-static void write_levels(const struct developer *developer, struct plan *plan)
+void develop_write_levels(const struct developer *developer, struct plan *plan)
 {
 	const struct format *format = developer->format;
 
@@ -60,12 +60,16 @@ static void write_levels(const struct developer *developer, struct plan *plan)
 	}
 }
 
-static void plan_bayer(struct plan *plan, const struct camring_settings *settings, bool natural)
+static void plan_bayer(struct plan *plan, const struct camring_settings *settings, bool natural,
+		       double shrink)
 {
 	const struct output_settings *output = &settings->output;
 	const struct format *format = settings->input.format;
 
-	plan->source = output->demosaic == DEMOSAIC_BILINEAR ? SOURCE_BILINEAR : SOURCE_QUALITY;
+	plan->source = (output->demosaic ? output->demosaic == DEMOSAIC_BILINEAR
+					 : shrink > SHRINK_FOR_BILINEAR)
+			       ? SOURCE_BILINEAR
+			       : SOURCE_QUALITY;
 	plan->mosaic.green_first = format->red_x != format->red_y;
 	for (int i = 0; i < 9; i++) {
 		int row = i / 3, colour = i % 3;
@@ -78,7 +82,7 @@ static void plan_bayer(struct plan *plan, const struct camring_settings *setting
 }
 
 void develop_plan(struct developer *developer, struct plan *plan,
-		  const struct camring_settings *settings)
+		  const struct camring_settings *settings, double shrink)
 {
 	const struct output_settings *output = &settings->output;
 	bool bayer = settings->input.format->model == MODEL_BAYER;
@@ -108,8 +112,8 @@ void develop_plan(struct developer *developer, struct plan *plan,
 					 .curved = gamma.power != 1,
 					 .curve = curve_for(gamma) };
 	if (bayer)
-		plan_bayer(plan, settings, natural);
-	write_levels(developer, plan);
+		plan_bayer(plan, settings, natural, shrink);
+	develop_write_levels(developer, plan);
 }
 
 bool develop_is_automatic(const struct developer *developer)
@@ -117,38 +121,11 @@ bool develop_is_automatic(const struct developer *developer)
 	return developer->free.black || developer->free.balance || developer->free.gain;
 }
 
-bool develop_wants_survey(const struct developer *developer)
-{
-	return develop_is_automatic(developer) &&
-	       (!developer->settled || developer->frames % FRAMES_PER_SURVEY == 0);
-}
-
-void develop_judge(struct developer *developer, const struct scene *scene)
+bool develop_judge(struct developer *developer, const struct scene *scene, bool settled)
 {
 	/* Black is the sensor's, so a brighter scene may raise the estimate only very slowly. */
-	float bound = developer->settled ? fminf(developer->target.black + 1e-4f, HIGHEST_BLACK)
-					 : HIGHEST_BLACK;
+	float bound =
+		settled ? fminf(developer->target.black + 1e-4f, HIGHEST_BLACK) : HIGHEST_BLACK;
 
-	if (scene_judge(scene, developer->free, bound, &developer->target) && !developer->settled) {
-		developer->now = developer->target;
-		developer->settled = true;
-		developer->frames = 0;
-	}
-}
-
-static void ease(float *value, float target)
-{
-	*value += EASING * (target - *value);
-}
-
-void develop_advance(struct developer *developer, struct plan *plan)
-{
-	if (!develop_is_automatic(developer))
-		return;
-	ease(&developer->now.black, developer->target.black);
-	ease(&developer->now.gain, developer->target.gain);
-	for (int colour = 0; colour < 3; colour++)
-		ease(&developer->now.balance[colour], developer->target.balance[colour]);
-	developer->frames++;
-	write_levels(developer, plan);
+	return scene_judge(scene, developer->free, bound, &developer->target);
 }

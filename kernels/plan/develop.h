@@ -8,20 +8,19 @@ struct developer {
 	const struct format *format;
 	struct grade_freedom free;
 	struct grade now, target;
-	bool settled; /* a frame has been judged since the last reset */
-	unsigned frames;
 };
 
 /* Whether these settings need the mosaic or tone stages, which then give RGB from 0 to 1. */
 bool develop_is_needed(const struct camring_settings *settings);
 
-/* Fills in the plan's source, mosaic and tone. */
+/* Fills in the plan's source, mosaic and tone. @shrink is input pixels for each output pixel. */
 void develop_plan(struct developer *developer, struct plan *plan,
-		  const struct camring_settings *settings);
+		  const struct camring_settings *settings, double shrink);
 
 bool develop_is_automatic(const struct developer *developer);
-bool develop_wants_survey(const struct developer *developer);
-void develop_judge(struct developer *developer, const struct scene *scene);
 
-/* Once a frame: eases the plan towards the last judgement. */
-void develop_advance(struct developer *developer, struct plan *plan);
+/* Sets the target, if the scene shows enough. With @settled, earlier frames count too. */
+bool develop_judge(struct developer *developer, const struct scene *scene, bool settled);
+
+/* Puts the present grade into the plan. */
+void develop_write_levels(const struct developer *developer, struct plan *plan);

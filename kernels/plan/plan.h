@@ -9,7 +9,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "bounds.h"
+#include "common/geometry.h"
 #include "common/storage.h"
+#include "maths/taps.h"
 
 /* Every storage class that is read or written, as X(arrangement, sample type). */
 /* clang-format off */
@@ -19,7 +22,7 @@
 #define MOSAIC_STORAGES(X) X(MONO, U8) X(MONO, U16) PACKED_STORAGES(X)
 #define YUV8_STORAGES(X) X(YUYV, U8) X(UYVY, U8) X(SEMIPLANAR, U8) X(PLANAR, U8)
 #define COMMON_STORAGES(X) EACH_DEPTH(X, MONO) EACH_DEPTH(X, TRIPLE) EACH_DEPTH(X, QUAD) YUV8_STORAGES(X)
-#define INPUT_STORAGES(X) COMMON_STORAGES(X) PACKED_STORAGES(X) X(SEMIPLANAR, U16) X(RGB565, U16)
+#define INPUT_STORAGES(X) COMMON_STORAGES(X) PACKED_STORAGES(X) X(SEMIPLANAR, U16) X(RGB565, U16) X(DUO, F32)
 #define OUTPUT_STORAGES(X) COMMON_STORAGES(X) EACH_DEPTH(X, CHW)
 /* clang-format on */
 
@@ -39,6 +42,9 @@ struct plan_side {
 struct affine {
 	float row[3][4];
 };
+
+/* Wilder floats would spread NaN through a matrix's zeros, so inputs are clamped to this. */
+#define FLOAT_INPUT_LIMIT 1e20f
 
 struct linear {
 	float scale, offset;
@@ -68,6 +74,57 @@ struct plan_tone {
 	struct curve curve;
 };
 
+enum sampling { SAMPLING_NONE, SAMPLING_AXES, SAMPLING_WARP };
+
+/* Along one axis of the input, where pixel i covers i to i + 1. */
+struct plan_axis {
+	float start, step; /* the centre of the picture's first pixel, and the way to the next */
+	float span;	   /* how much a pixel averages */
+	int first, last;   /* the pixels that may be used */
+};
+
+struct plan_sampler {
+	enum sampling sampling;
+	enum interpolation interpolation;
+	struct rectangle picture; /* within the output; the rest is padding */
+	bool transposed;	  /* the picture's rows run down the input's columns */
+	struct plan_axis x, y;
+	struct camring_geometry warp;
+	int subsamples; /* of a warp, each way */
+};
+
+/* What the colour map's result stands for. */
+enum meaning { MEANS_COLOUR, MEANS_PALETTE, MEANS_FLOW, MEANS_DEPTH };
+
+/* A separable blur, or the length of a gradient made of @slope one way and @smooth the other. */
+struct plan_filter {
+	int radius; /* 0 for none */
+	bool gradient;
+	float smooth[2 * MAX_FILTER_RADIUS + 1], slope[2 * MAX_FILTER_RADIUS + 1];
+	float scale;
+	bool thresholds;
+	float threshold;
+};
+
+/* Inside the output. The pixels are RGBA words, in the back end's memory, with no padding. */
+struct plan_sprite {
+	struct rectangle place;
+	const uint32_t *pixels;
+};
+
+/* The stages between colour and pack, which a plain conversion leaves out. */
+struct plan_effects {
+	enum meaning meaning;
+	const uint32_t *palette; /* PALETTE_SIZE RGBA words, in the back end's memory */
+	bool has_holes;		 /* a sample of 0 is no measurement */
+	struct linear ray[2];	 /* from a pixel's column and row to X / Z and Y / Z */
+	struct plan_filter filter;
+	struct affine encode; /* from RGB bytes to what the colour map gives */
+	float pad[4];
+	int sprites;
+	struct plan_sprite sprite[MAX_SPRITES];
+};
+
 struct plan {
 	struct plan_side in, out;
 	uint32_t shift, mask; /* find the sample in a 16-bit word */
@@ -78,7 +135,29 @@ struct plan {
 	bool keeps_alpha;
 	struct linear alpha;	/* to 0..1 */
 	struct linear store[4]; /* from 0..1 to the stored value */
+	struct plan_sampler sampler;
+	struct plan_effects effects;
 };
+
+SHARED_INLINE bool plan_is_padded(const struct plan *plan)
+{
+	return plan->sampler.picture.width < plan->out.width ||
+	       plan->sampler.picture.height < plan->out.height;
+}
+
+/* Sprites apart, which come and go. */
+SHARED_INLINE bool plan_has_effects(const struct plan *plan)
+{
+	return plan->effects.meaning != MEANS_COLOUR || plan->effects.filter.radius ||
+	       plan->effects.filter.thresholds || plan->sampler.sampling == SAMPLING_WARP ||
+	       plan_is_padded(plan);
+}
+
+/* Each output pixel is its input pixel in another format, and no more. */
+SHARED_INLINE bool plan_only_converts(const struct plan *plan)
+{
+	return plan->sampler.sampling == SAMPLING_NONE && !plan_has_effects(plan);
+}
 
 SHARED_INLINE int side_class(const struct plan_side *side)
 {

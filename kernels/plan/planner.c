@@ -3,6 +3,8 @@
 
 #include "common/picture.h"
 #include "plan/colour.h"
+#include "plan/effects.h"
+#include "plan/framing.h"
 
 static struct plan_side side_of(const struct camring_picture *picture)
 {
@@ -28,17 +30,22 @@ void plan_input(struct plan *plan, const struct input_settings *input,
 	};
 }
 
-void plan_pipeline(struct plan *plan, struct developer *developer,
+void plan_pipeline(struct plan *plan, struct follower *follower,
 		   const struct camring_settings *settings, const struct camring_picture *in,
 		   const struct camring_picture *out)
 {
 	bool developed = develop_is_needed(settings);
+	struct framing framing;
 
+	framing_plan(settings, &framing, NULL);
 	plan_input(plan, &settings->input, in);
 	plan->out = side_of(out);
+	plan->sampler = framing.sampler;
 	if (developed)
-		develop_plan(developer, plan, settings);
+		develop_plan(&follower->developer, plan, settings, framing.shrink);
 	colour_plan(plan, settings, in, out, developed);
+	effects_plan(plan, settings, in, &framing.geometry.lens);
+	follower->ranges = effects_range_is_automatic(settings);
 }
 
 struct exposure_reading exposure_measure(const struct input_settings *input,

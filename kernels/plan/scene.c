@@ -14,15 +14,16 @@ void scene_from_survey(struct scene *scene, const struct survey *survey,
 {
 	int x = format->red_x, y = format->red_y;
 	bool bayer = format->model == MODEL_BAYER;
+	float unit = 1 / survey->max;
 
 	scene->count = survey->count;
 	for (int i = 0; i < survey->count; i++) {
 		const float(*tile)[2] = survey->tile[i];
-		float green = 0.5f * (tile[y][!x] + tile[!y][x]);
+		float green = 0.5f * unit * (tile[y][!x] + tile[!y][x]);
 
-		scene->pixel[i][0] = bayer ? tile[y][x] : green;
+		scene->pixel[i][0] = bayer ? unit * tile[y][x] : green;
 		scene->pixel[i][1] = green;
-		scene->pixel[i][2] = bayer ? tile[!y][!x] : green;
+		scene->pixel[i][2] = bayer ? unit * tile[!y][!x] : green;
 	}
 }
 

@@ -17,22 +17,49 @@ struct survey_rows survey_pick_rows(const struct plan_side *side, const void *da
 	};
 }
 
-SHARED_INLINE void take_row(const struct plan *plan, enum sample_type type, const uint8_t *row,
-			    int row_parity, int columns, int stagger, float (*tile)[2][2])
+static float half_to_float(uint32_t bits)
 {
-	int tiles = MAX(plan->in.width / 2, 1);
-	float step = (float)tiles / (float)columns, unit = 1.0f / (float)plan->mask;
+	int exponent = (int)(bits >> 10 & 31);
+	float magnitude = exponent == 31 ? NAN
+					 : ldexpf((float)((bits & 1023) | (exponent ? 1024 : 0)),
+						  MAX(exponent, 1) - 25);
+
+	return bits & 0x8000 ? -magnitude : magnitude;
+}
+
+SHARED_INLINE float value_at(const struct plan *plan, enum sample_type type, const uint8_t *row,
+			     int index)
+{
+	union {
+		uint32_t bits;
+		float value;
+	} sample = { sample_isolate(plan, type, sample_load(type, row, index)) };
+
+	return type == SAMPLE_F32   ? sample.value
+	       : type == SAMPLE_F16 ? half_to_float(sample.bits)
+				    : (float)sample.bits;
+}
+
+SHARED_INLINE void take_row(const struct plan *plan, enum arrangement arrangement,
+			    enum sample_type type, const uint8_t *row, int row_number, int columns,
+			    float (*tile)[2][2])
+{
+	int tiles = MAX(plan->in.width / 2, 1), stagger = row_number / 2 % 4;
+	float step = (float)tiles / (float)columns;
 
 	for (int column = 0; column < columns; column++) {
 		/* Staggered, so that upright stripes cannot hide between the columns. */
 		int x = 2 * (int)(((float)column + 0.25f * (float)stagger) * step);
 
-		for (int i = 0; i < 2; i++)
-			tile[column][row_parity][i] =
-				unit *
-				(float)sample_isolate(
-					plan, type,
-					sample_load(type, row, MIN(x + i, plan->in.width - 1)));
+		for (int i = 0; i < 2; i++) {
+			int index = channel_index(arrangement, 0, MIN(x + i, plan->in.width - 1));
+			float value = value_at(plan, type, row, index);
+
+			tile[column][row_number % 2][i] =
+				arrangement == ARRANGE_DUO
+					? hypotf(value, value_at(plan, type, row, index + 1))
+					: value;
+		}
 	}
 }
 
@@ -41,18 +68,19 @@ void survey_take(struct survey *survey, const struct plan *plan, const struct su
 	int columns = CLAMP(plan->in.width / 2, 1, SURVEY_COLUMNS);
 
 	survey->count = rows->pairs * columns;
+	survey->max = (float)plan->mask;
 	for (int i = 0; i < 2 * rows->pairs; i++) {
-		int pair = i / 2;
+		size_t pair = i / 2;
 		const uint8_t *row =
 			rows->first + pair * rows->pair_stride + i % 2 * rows->row_stride;
 
-		switch (plan->in.sample) {
-#define X(arrangement, sample)                                                 \
-	case SAMPLE_##sample:                                                  \
-		take_row(plan, SAMPLE_##sample, row, i % 2, columns, pair % 4, \
-			 &survey->tile[(size_t)pair * columns]);               \
+		switch (side_class(&plan->in)) {
+#define X(arrangement, sample)                                                          \
+	case STORAGE_NAMED(arrangement, sample):                                        \
+		take_row(plan, ARRANGE_##arrangement, SAMPLE_##sample, row, i, columns, \
+			 &survey->tile[pair * columns]);                                \
 		break;
-			MOSAIC_STORAGES(X)
+			INPUT_STORAGES(X)
 #undef X
 		default:
 			survey->count = 0;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A sparse sample of a raw frame, for the automatic settings. It is small enough to take on the
+ * A sparse sample of a frame, for the automatic settings. It is small enough to take on the
  * CPU for every back end, so they all develop a frame alike.
  */
 #pragma once
@@ -18,9 +18,10 @@ struct survey_rows {
 	int pairs;
 };
 
-/* 2x2 tiles of samples, by row and column, where 1 is the sensor's maximum. */
+/* 2x2 tiles of the first channel's samples, or of flow's speeds, by row and column. */
 struct survey {
 	int count;
+	float max; /* of an integer sample */
 	float tile[SURVEY_COLUMNS * SURVEY_ROWS][2][2];
 };
 

@@ -3,16 +3,25 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
-#define LIST_OF(count) (1u << (count))
+#include "settings/palettes.h"
+
 #define HUGE_SAMPLE 1e9
 
 SETTING_CHOICES(matrix_names, "", "bt601", "bt709", "bt2020")
 SETTING_CHOICES(range_names, "", "limited", "full")
 SETTING_CHOICES(layout_names, "hwc", "chw")
 SETTING_CHOICES(develop_names, "auto", "off")
-SETTING_CHOICES(demosaic_names, "quality", "bilinear")
+SETTING_CHOICES(demosaic_names, "", "quality", "bilinear")
+SETTING_CHOICES(fit_names, "stretch", "letterbox", "crop")
+SETTING_CHOICES(flip_names, "none", "horizontal", "vertical", "both")
+SETTING_CHOICES(turn_names, "0", "90", "180", "270", "360", "-270", "-180", "-90")
+SETTING_CHOICES(interpolation_names, "", "nearest", "linear", "cubic", "area")
+SETTING_CHOICES(filter_names, "none", "sobel", "box")
+/* OpenCV's two words, then ROS's for the same. */
+SETTING_CHOICES(lens_names, "pinhole", "fisheye", "plumb_bob", "equidistant", "rational_polynomial")
 
 static const char *input_format_names(unsigned index)
 {
@@ -118,6 +127,66 @@ static bool parse_gamma(const struct setting *setting, const char *text, void *f
 	return true;
 }
 
+static bool parse_auto_or_interval(const struct setting *setting, const char *text, void *field)
+{
+	struct numbers ends;
+
+	return (strcasecmp(text, "auto") == 0 || parse_interval(setting, text, &ends)) &&
+	       parse_automatic(setting, text, LIST_OF(2), field);
+}
+
+static bool parse_2x3(const struct setting *setting, const char *text, void *field)
+{
+	return parse_list(setting, text, LIST_OF(6), field);
+}
+
+static bool parse_turn(const struct setting *setting, const char *text, void *field)
+{
+	bool known = parse_choice(setting, text, field);
+
+	*(unsigned *)field %= 4;
+	return known;
+}
+
+static bool parse_lens(const struct setting *setting, const char *text, void *field)
+{
+	bool known = parse_choice(setting, text, field);
+
+	*(unsigned *)field %= 2;
+	return known;
+}
+
+static bool parse_intrinsics(const struct setting *setting, const char *text, void *field)
+{
+	struct numbers k;
+
+	if (!parse_list(setting, text, LIST_OF(4) | LIST_OF(9), &k))
+		return false;
+	if (k.count == 9) {
+		/* A transposed matrix, as MATLAB prints it, must not pass with its centre at 0,0.
+		 */
+		if (k.at[1] != 0 || k.at[3] != 0 || k.at[6] != 0 || k.at[7] != 0 || k.at[8] != 1)
+			return false;
+		k = (struct numbers){ 4, { k.at[0], k.at[4], k.at[2], k.at[5] } };
+	}
+	if (k.at[0] < 1 || k.at[1] < 1)
+		return false;
+	*(struct numbers *)field = k;
+	return true;
+}
+
+static bool parse_distortion(const struct setting *setting, const char *text, void *field)
+{
+	struct numbers d;
+
+	if (!parse_list(setting, text,
+			LIST_OF(4) | LIST_OF(5) | LIST_OF(8) | LIST_OF(12) | LIST_OF(14), &d) ||
+	    d.at[12] != 0 || d.at[13] != 0)
+		return false;
+	*(struct numbers *)field = d;
+	return true;
+}
+
 #define IN(field) offsetof(struct input_settings, field)
 #define OUT(field) offsetof(struct output_settings, field)
 
@@ -137,6 +206,17 @@ const struct setting input_keys[] = {
 	  "How many bits up a 10- to 14-bit sample sits in its 16-bit word.", .max = 6 },
 	{ "pixel_range", parse_interval, IN(pixel_range), "LOW,HIGH with LOW below HIGH", "0,1",
 	  "Black and white in a floating-point input.", .min = -HUGE_SAMPLE, .max = HUGE_SAMPLE },
+	{ "intrinsics", parse_intrinsics, IN(intrinsics),
+	  "the 3x3 camera matrix (fx,0,cx, 0,fy,cy, 0,0,1), or fx,fy,cx,cy", "none",
+	  "The calibration at this size, as OpenCV or ROS prints it.", .min = -1e6, .max = 1e6 },
+	{ "distortion", parse_distortion, IN(distortion),
+	  "4, 5, 8 or 12 coefficients in OpenCV's order (14 if the tilt is 0)", "none",
+	  "The lens's distortion, as OpenCV or ROS prints it.", .min = -1e6, .max = 1e6 },
+	{ "distortion_model", parse_lens, IN(lens), NULL, "pinhole",
+	  "Which of OpenCV's models the coefficients belong to.", lens_names },
+	{ "depth_unit", parse_one, IN(depth_unit), "metres from 0.000000001 to 1000",
+	  "0.001, or 1 for floating point", "The distance that a depth sample of 1 stands for.",
+	  .min = 1e-9, .max = 1000 },
 	{ 0 },
 };
 
@@ -162,7 +242,8 @@ const struct setting output_keys[] = {
 	  "Scales the distance from middle gray.", .max = 10 },
 	{ "develop", parse_choice, OUT(develop), NULL, "auto",
 	  "A natural picture from a Bayer sensor, or its linear values.", develop_names },
-	{ "demosaic", parse_choice, OUT(demosaic), NULL, "quality",
+	{ "demosaic", parse_choice, OUT(demosaic), NULL,
+	  "quality; bilinear for a stream of half the size or less",
 	  "How a Bayer sensor's missing colours are filled in.", demosaic_names },
 	{ "black_level", parse_auto_or_one, OUT(black_level),
 	  "auto, or a sample value at the sensor's depth", "auto; 0 with develop = off",
@@ -179,6 +260,45 @@ const struct setting output_keys[] = {
 	{ "gamma", parse_gamma, OUT(gamma), "srgb, linear, or a number from 0.2 to 5 such as 2.2",
 	  "srgb; linear with develop = off", "The curve from linear light to samples.", .min = 0.2,
 	  .max = 5 },
+	{ "undistort", parse_bool, OUT(undistort), "yes or no", "no",
+	  "Removes the lens's distortion, and keeps the intrinsics." },
+	{ "affine", parse_2x3, OUT(affine), "six numbers, row by row", "none",
+	  "Warps as OpenCV's warpAffine does with this matrix.", .min = -HUGE_SAMPLE,
+	  .max = HUGE_SAMPLE },
+	{ "perspective", parse_3x3, OUT(perspective), "nine numbers, row by row", "none",
+	  "Warps as OpenCV's warpPerspective does with this matrix.", .min = -HUGE_SAMPLE,
+	  .max = HUGE_SAMPLE },
+	{ "crop", parse_rectangle, OUT(crop), "X,Y,WIDTHxHEIGHT", "everything",
+	  "The part to keep, after any warp and before flip and rotate.",
+	  .min = -CAMRING_MAX_SIDE },
+	{ "flip", parse_choice, OUT(flip), NULL, "none", "Mirrors the picture, before rotate.",
+	  flip_names },
+	{ "rotate", parse_turn, OUT(quarter_turns), "degrees", "0", "Turns the picture clockwise.",
+	  turn_names },
+	{ "size", parse_size, OUT(size), "WIDTHxHEIGHT, each from 1 to 16384",
+	  "that of the cropped, turned picture", "The stream's size in pixels." },
+	{ "fit", parse_choice, OUT(fit), NULL, "stretch",
+	  "How a picture of another shape fills the size.", fit_names },
+	{ "pad", parse_per_channel, OUT(pad), "R,G,B from 0 to 255, or one number for all", "black",
+	  "The colour where there is no picture.", .max = 255 },
+	{ "interpolation", parse_choice, OUT(interpolation), NULL,
+	  "area, which is linear when enlarging; nearest for depth", "How pixels are sampled.",
+	  interpolation_names },
+	{ "colormap", parse_colormap, OUT(colormap),
+	  "a palette file, or a name, inverted by -inverted or _r after it", "none",
+	  "Shows gray, thermal, depth or flow samples as colours.", colormap_names },
+	{ "colormap_range", parse_auto_or_interval, OUT(colormap_range),
+	  "auto, or sample values LOW,HIGH with LOW below HIGH", "auto; black to white for 8 bits",
+	  "The samples that get the first and last colour.", .min = -HUGE_SAMPLE,
+	  .max = HUGE_SAMPLE },
+	{ "filter", parse_choice, OUT(filter), NULL, "none",
+	  "The strength of edges, or a blur, in each channel.", filter_names },
+	{ "filter_radius", parse_count, OUT(filter_radius), "pixels from 1 to 8", "1",
+	  "How far the filter looks; up to 3 for sobel.", .min = 1, .max = MAX_FILTER_RADIUS },
+	{ "filter_scale", parse_one, OUT(filter_scale), "a factor from 0 to 1000", "1",
+	  "Multiplies the filter's result.", .max = 1000 },
+	{ "threshold", parse_one, OUT(threshold), "a number from 0 (black) to 1 (white)", "none",
+	  "Samples above it become white and the rest black, after any filter.", .max = 1 },
 	{ 0 },
 };
 

@@ -5,8 +5,12 @@
  */
 #pragma once
 
+#include "bounds.h"
 #include "common/format.h"
+#include "maths/taps.h"
 #include "settings/values.h"
+
+enum lens_model { LENS_PINHOLE, LENS_FISHEYE };
 
 /* What the bytes are. A source fills in what the user left unset. */
 struct input_settings {
@@ -17,6 +21,10 @@ struct input_settings {
 	enum camring_range range;
 	struct numbers shift;
 	struct numbers pixel_range;
+	struct numbers intrinsics; /* fx, fy, cx, cy */
+	struct numbers distortion;
+	enum lens_model lens;
+	struct numbers depth_unit;
 	bool opaque; /* no key: a camera's alpha samples mean nothing */
 };
 
@@ -37,11 +45,24 @@ static inline bool automatic_is_set(const struct automatic *setting)
 }
 
 enum develop { DEVELOP_AUTO, DEVELOP_OFF };
-enum demosaic { DEMOSAIC_QUALITY, DEMOSAIC_BILINEAR };
+enum demosaic { DEMOSAIC_UNSET, DEMOSAIC_QUALITY, DEMOSAIC_BILINEAR };
 
 struct gamma {
 	bool srgb;
 	double power; /* 1 is linear; 0 is unset */
+};
+
+enum fit { FIT_STRETCH, FIT_LETTERBOX, FIT_CROP };
+enum flip { FLIP_HORIZONTAL = 1, FLIP_VERTICAL = 2 }; /* bits */
+enum filter { FILTER_NONE, FILTER_SOBEL, FILTER_BOX };
+
+enum colormap_kind { COLORMAP_NONE, COLORMAP_PALETTE, COLORMAP_FLOW };
+
+struct colormap {
+	enum colormap_kind kind;
+	char file[512]; /* kernels read no files: see camring_settings_set_palette() */
+	bool loaded;
+	uint8_t rgb[PALETTE_SIZE][3];
 };
 
 /* What to make of them. */
@@ -56,6 +77,23 @@ struct output_settings {
 	struct automatic black_level, white_balance, gain;
 	struct numbers color_matrix;
 	struct gamma gamma;
+
+	bool undistort;
+	struct numbers affine, perspective;
+	struct rectangle crop;
+	enum flip flip;
+	uint32_t quarter_turns;
+	struct size size;
+	enum fit fit;
+	struct numbers pad;
+	enum interpolation interpolation;
+
+	struct colormap colormap;
+	struct automatic colormap_range;
+
+	enum filter filter;
+	uint32_t filter_radius;
+	struct numbers filter_scale, threshold;
 };
 
 struct camring_settings {

@@ -18,12 +18,21 @@ static void make_c_locale(void)
 	c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
 }
 
+/* The "array(" or "data:" that comes along when a list is pasted. */
+static const char *skip_label(const char *text)
+{
+	const char *past = text + strspn(text, "abcdefghijklmnopqrstuvwxyzDK._");
+
+	return past > text && (*past == '(' || *past == ':') ? past + 1 : text;
+}
+
 bool numbers_read(const char *text, struct numbers *numbers)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	struct numbers read = { 0 };
 
 	pthread_once(&once, make_c_locale);
+	text = skip_label(text);
 	while (*(text += strspn(text, SEPARATORS))) {
 		size_t length = strcspn(text, SEPARATORS);
 		char *end;
@@ -108,7 +117,7 @@ static bool read_side(const char **text, uint32_t *side)
 	return value >= 1 && value <= CAMRING_MAX_SIDE;
 }
 
-bool parse_size(UNUSED const struct setting *setting, const char *text, void *field)
+static bool read_size(const char *text, const char *separators, struct size *field)
 {
 	static const char times_sign[] = "\u00d7";
 	struct size size;
@@ -117,14 +126,19 @@ bool parse_size(UNUSED const struct setting *setting, const char *text, void *fi
 		return false;
 	if (strncmp(text, times_sign, strlen(times_sign)) == 0)
 		text += strlen(times_sign);
-	else if (*text && strchr("xX*", *text))
+	else if (*text && strchr(separators, *text))
 		text++;
 	else
 		return false;
 	if (!read_side(&text, &size.height) || *text)
 		return false;
-	*(struct size *)field = size;
+	*field = size;
 	return true;
+}
+
+bool parse_size(UNUSED const struct setting *setting, const char *text, void *field)
+{
+	return read_size(text, "xX*", field);
 }
 
 bool parse_text(const struct setting *setting, const char *text, void *field)
@@ -135,5 +149,31 @@ bool parse_text(const struct setting *setting, const char *text, void *field)
 		return false;
 	/* Zeroes the rest, so that equal settings compare equal as bytes. */
 	strncpy(field, text, room);
+	return true;
+}
+
+static bool read_corner(const char **text, double min, int32_t *coordinate)
+{
+	char *end;
+	long value = strtol(*text, &end, 10);
+	bool has_digits = end != *text;
+
+	end += strspn(end, BLANKS);
+	*text = end + 1;
+	*coordinate = (int32_t)value;
+	return has_digits && *end == ',' && (double)value >= min && value < CAMRING_MAX_SIDE;
+}
+
+bool parse_rectangle(const struct setting *setting, const char *text, void *field)
+{
+	struct rectangle rectangle;
+	struct size size;
+
+	if (!read_corner(&text, setting->min, &rectangle.x) ||
+	    !read_corner(&text, setting->min, &rectangle.y) || !read_size(text, "xX*,", &size))
+		return false;
+	rectangle.width = (int32_t)size.width;
+	rectangle.height = (int32_t)size.height;
+	*(struct rectangle *)field = rectangle;
 	return true;
 }

@@ -2,6 +2,7 @@
 /* Parsers for the kinds of value that settings share. Numbers are decimal in every locale. */
 #pragma once
 
+#include "common/geometry.h"
 #include "settings/setting.h"
 
 struct size {
@@ -27,6 +28,8 @@ static inline double number_or(const struct numbers *numbers, unsigned index, do
  */
 bool numbers_read(const char *text, struct numbers *numbers);
 
+#define LIST_OF(count) (1u << (count))
+
 /* @counts has bit N set if a list of N is fine. Each number lies between .min and .max. */
 bool parse_list(const struct setting *setting, const char *text, uint32_t counts,
 		struct numbers *field);
@@ -38,3 +41,5 @@ bool parse_count(const struct setting *setting, const char *text, void *field);	
 bool parse_real(const struct setting *setting, const char *text, void *field);	 /* double */
 bool parse_size(const struct setting *setting, const char *text, void *field);	 /* struct size */
 bool parse_text(const struct setting *setting, const char *text, void *field);	 /* char[.max] */
+/* X,Y,WxH or X,Y,W,H, with X and Y from .min. */
+bool parse_rectangle(const struct setting *setting, const char *text, void *field);

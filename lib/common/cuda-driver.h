@@ -32,6 +32,7 @@ enum {
 
 	CU_MEMORYTYPE_HOST = 1,
 	CU_MEMORYTYPE_DEVICE = 2,
+	CU_MEMORYTYPE_UNIFIED = 4,
 
 	CU_MEMHOST_PORTABLE = 1, /* for cuMemHostAlloc and cuMemHostRegister alike */
 	CU_MEMHOST_DEVICEMAP = 2,

@@ -60,6 +60,8 @@ static const struct format formats[] = {
 	BAYER(14P, "14p", SAMPLE_PACKED14, 14, "pREE", "pgEE", "pGEE", "pBEE"),
 
 	[CAMRING_FORMAT_MJPEG] = { "mjpeg", "MJPG", "JPEG", MODEL_NONE, ARRANGE_COMPRESSED, SAMPLE_U8, 8 },
+	[CAMRING_FORMAT_XYZ32F]  = { "xyz32f",  NULL, NULL, MODEL_POINTS, ARRANGE_TRIPLE, SAMPLE_F32, 32, .output = true },
+	[CAMRING_FORMAT_FLOW32F] = { "flow32f", NULL, NULL, MODEL_FLOW,   ARRANGE_DUO,    SAMPLE_F32, 32 },
 };
 /* clang-format on */
 
@@ -117,7 +119,5 @@ const struct format *format_from_name(const char *name)
 
 unsigned format_channels(const struct format *format)
 {
-	return format->arrangement == ARRANGE_MONO   ? 1
-	       : format->arrangement == ARRANGE_QUAD ? 4
-						     : 3;
+	return arrangement_channels(format->arrangement);
 }

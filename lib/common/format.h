@@ -7,7 +7,15 @@
 #include "camring-format.h"
 #include "common/storage.h"
 
-enum colour_model { MODEL_RGB, MODEL_GRAY, MODEL_YUV, MODEL_BAYER, MODEL_NONE };
+enum colour_model {
+	MODEL_RGB,
+	MODEL_GRAY,
+	MODEL_YUV,
+	MODEL_BAYER,
+	MODEL_POINTS,
+	MODEL_FLOW,
+	MODEL_NONE
+};
 
 struct format {
 	const char *name;
@@ -36,5 +44,11 @@ const struct format *format_from_fourcc(uint32_t fourcc);
 /* "Y16" as V4L2 counts it, padded with spaces. 0 for NULL. */
 uint32_t fourcc_code(const char *text);
 
-/* 1, 3 or 4, padding included. */
+/* Padding included. */
 unsigned format_channels(const struct format *format);
+
+/* Not points, flow or compressed bytes. */
+static inline bool format_is_picture(const struct format *format)
+{
+	return format->model <= MODEL_BAYER;
+}

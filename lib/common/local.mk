@@ -9,6 +9,7 @@ libcommon_la_SOURCES = \
 	lib/common/cuda-driver.h \
 	lib/common/format.c \
 	lib/common/format.h \
+	lib/common/geometry.h \
 	lib/common/macros.h \
 	lib/common/picture.c \
 	lib/common/picture.h \

@@ -26,6 +26,7 @@ enum arrangement {
 	ARRANGE_SEMIPLANAR, /* A A, and a plane of BC */
 	ARRANGE_PLANAR,	    /* A A, a plane of B and a plane of C */
 	ARRANGE_RGB565,	    /* one word: A in the top 5 bits, B in 6, C in 5 */
+	ARRANGE_DUO,	    /* AB AB */
 	ARRANGE_CHW,	    /* a full plane for each channel */
 	ARRANGE_COMPRESSED,
 };
@@ -70,6 +71,13 @@ SHARED_INLINE int arrangement_is_subsampled(enum arrangement arrangement)
 	return arrangement >= ARRANGE_YUYV && arrangement <= ARRANGE_PLANAR;
 }
 
+SHARED_INLINE int arrangement_channels(enum arrangement arrangement)
+{
+	if (arrangement == ARRANGE_MONO || arrangement == ARRANGE_DUO)
+		return arrangement == ARRANGE_MONO ? 1 : 2;
+	return arrangement == ARRANGE_QUAD || arrangement == ARRANGE_CHW ? 4 : 3;
+}
+
 /* ARRANGE_CHW has one plane for each of the format's channels, three or four. */
 SHARED_INLINE int arrangement_planes(enum arrangement arrangement)
 {
@@ -85,6 +93,8 @@ SHARED_INLINE size_t arrangement_samples(enum arrangement arrangement, int plane
 	size_t pairs = (pixels + 1) / 2;
 
 	switch (arrangement) {
+	case ARRANGE_DUO:
+		return 2 * pixels;
 	case ARRANGE_TRIPLE:
 		return 3 * pixels;
 	case ARRANGE_QUAD:

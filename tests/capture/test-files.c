@@ -208,7 +208,7 @@ START_TEST(the_pattern_shows_bars_in_every_format)
 	const struct format *format;
 
 	for (uint32_t id = 1; (format = format_get(id)); id++) {
-		if (id == CAMRING_FORMAT_MJPEG)
+		if (!format_is_picture(format))
 			continue;
 
 		CAMRING_AUTO(source) *source = start(text_printf(

@@ -43,6 +43,30 @@ static bool translate(const struct plan_side *side, const struct device_image *i
 	return true;
 }
 
+static bool translate_words(const uint32_t **words, size_t count)
+{
+	const uint8_t *data = (const uint8_t *)*words;
+	const struct object *memory = memory_on_device(data, count * sizeof(**words));
+
+	if (!memory)
+		return !misuse(
+			FAKE_ILLEGAL_ADDRESS,
+			"a kernel reads a sprite or palette at %p that is not mapped for the GPU",
+			data);
+	*words = (const uint32_t *)(memory->bytes + (data - memory->device_address));
+	return true;
+}
+
+static bool translate_effects(struct plan_effects *effects)
+{
+	for (struct plan_sprite *sprite = effects->sprite;
+	     sprite < effects->sprite + effects->sprites; sprite++)
+		if (!translate_words(&sprite->pixels,
+				     (size_t)sprite->place.width * sprite->place.height))
+			return false;
+	return !effects->palette || translate_words(&effects->palette, PALETTE_SIZE);
+}
+
 void kernel_run(void *argument)
 {
 	const struct launch *launch = argument;
@@ -51,7 +75,8 @@ void kernel_run(void *argument)
 	struct camring_job job = { &pipeline };
 	struct camring_image input = { 0 };
 
-	if (!translate(&launch->plan.in, &launch->input, &input, &fake->mapped_read_bytes) ||
+	if (!translate_effects(&pipeline.plan.effects) ||
+	    !translate(&launch->plan.in, &launch->input, &input, &fake->mapped_read_bytes) ||
 	    !translate(&launch->plan.out, &launch->output, &job.output,
 		       &fake->mapped_written_bytes))
 		return;

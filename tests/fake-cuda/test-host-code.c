@@ -272,10 +272,6 @@ static void live_through_a_failure(enum place from, enum place to)
 		ck_assert_msg(strstr(rig.error.text, "failed") || strstr(rig.error.text, "nvcc"),
 			      "%s", rig.error.text);
 	}
-	/* A copy whose look-up failed calls device memory the host's, and the driver refuses it. */
-	if (err < 0 && strcmp(fake->failed, "cuPointerGetAttributes") == 0 &&
-	    strstr(fake->misuse, "a copy"))
-		fake->misuse[0] = '\0';
 	/* A passing failure does no lasting harm. */
 	if (rig.count == 3 && rig.jobs[2].output.data[0] && fake->failed[0] && !fake->sticky)
 		ck_assert_int_eq(rig_run(&rig), 0);

@@ -234,7 +234,7 @@ START_TEST(the_reference_knows_every_format)
 	for (uint32_t id = 1; (format = format_get(id)); id++) {
 		const struct ref_format *known = ref_format_find(format->name);
 
-		if (format->arrangement != ARRANGE_COMPRESSED)
+		if (format_is_picture(format))
 			ck_assert_msg(known && known->output == format->output, "%s", format->name);
 	}
 }

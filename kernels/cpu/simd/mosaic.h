@@ -106,7 +106,7 @@ INLINE void demosaic_steps(bool quality, int parity, const struct mosaic_row sam
 					  zip2_real(site[0].other_colour, site[1].other_colour,
 						    half) };
 
-			store_pixel(&out, 2 * x + half * REAL_LANES, pixel);
+			store_pixel(&out, 2 * x + half * REAL_LANES, 3, pixel);
 		}
 	}
 }

@@ -24,6 +24,30 @@ INLINE real real_divide(real top, real bottom)
 
 #define SELECT(mask, yes, no) (((mask) & (yes)) | (~(mask) & (no)))
 
+#define real_choose(condition, yes, no) ((real)SELECT(condition, (ints)(yes), (ints)(no)))
+
+typedef ints whole;
+
+#define whole_to_real(value) __builtin_convertvector(value, real)
+#define real_to_whole(value) __builtin_convertvector(value, whole)
+
+INLINE whole whole_gather(const uint32_t *table, whole index)
+{
+	UNROLLED
+	for (int i = 0; i < REAL_LANES; i++)
+		index[i] = (int32_t)table[index[i]];
+	return index;
+}
+
+#ifndef real_sqrt
+INLINE real real_sqrt(real value)
+{
+	for (int i = 0; i < REAL_LANES; i++)
+		value[i] = sqrtf(value[i]);
+	return value;
+}
+#endif
+
 /* Both give @b where @a is NaN. */
 #ifndef real_min
 INLINE real real_min(real a, real b)
@@ -55,14 +79,14 @@ INLINE real real_pow(real base, float exponent)
 			x +
 		1.44271348f;
 	real power = (log * x + __builtin_convertvector(octave, real)) * exponent;
-	real whole = power + whole_number_maker;
-	real f = power - (whole - whole_number_maker);
+	real rounded = power + whole_number_maker;
+	real f = power - (rounded - whole_number_maker);
 	real fraction =
 		(((0.00958285496f * f + 0.055906437f) * f + 0.240240987f) * f + 0.693124192f) * f +
 		1.0f;
 
 	return (real)((ints)fraction +
-		      ((ints)whole - (ints)real_splat(whole_number_maker)) * (1 << 23));
+		      ((ints)rounded - (ints)real_splat(whole_number_maker)) * (1 << 23));
 }
 
 /* (a * b) / 2^15, rounded. */

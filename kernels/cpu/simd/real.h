@@ -88,17 +88,17 @@ static void unpack(const struct plan *plan, const struct stored_row *in, const s
 	}
 }
 
-INLINE void load_pixel(const struct real_row *row, size_t x, real pixel[3])
+INLINE void load_pixel(const struct real_row *row, size_t x, int channels, real *pixel)
 {
 	UNROLLED
-	for (int channel = 0; channel < 3; channel++)
+	for (int channel = 0; channel < channels; channel++)
 		pixel[channel] = LOAD(real, row->channel[channel] + x);
 }
 
-INLINE void store_pixel(const struct real_row *row, size_t x, const real pixel[3])
+INLINE void store_pixel(const struct real_row *row, size_t x, int channels, const real *pixel)
 {
 	UNROLLED
-	for (int channel = 0; channel < 3; channel++)
+	for (int channel = 0; channel < channels; channel++)
 		STORE(row->channel[channel] + x, pixel[channel]);
 }
 
@@ -110,9 +110,9 @@ static void tone(const struct plan *plan, const struct real_row *shared_row, int
 	for (int x = 0; x < count; x += REAL_LANES) {
 		real pixel[3];
 
-		load_pixel(&row, x, pixel);
+		load_pixel(&row, x, 3, pixel);
 		tone_apply(&own, own.curved, pixel);
-		store_pixel(&row, x, pixel);
+		store_pixel(&row, x, 3, pixel);
 	}
 }
 
@@ -120,7 +120,7 @@ static void tone(const struct plan *plan, const struct real_row *shared_row, int
 struct packing {
 	struct affine colour;
 	struct linear alpha, store[4];
-	bool keeps_alpha;
+	bool colours, keeps_alpha, points;
 	int planes;
 };
 
@@ -132,8 +132,9 @@ INLINE void colour_step(enum arrangement arrangement, const struct packing *pack
 		size_t x = (step * STEP_VECTORS + i) * REAL_LANES;
 		real pixel[4];
 
-		load_pixel(row, x, pixel);
-		affine_apply(&packing->colour, pixel);
+		load_pixel(row, x, 3, pixel);
+		if (packing->colours)
+			affine_apply(&packing->colour, pixel);
 		pixel[3] = packing->keeps_alpha
 				   ? linear_apply(packing->alpha, LOAD(real, row->channel[3] + x))
 				   : real_splat(1);
@@ -160,7 +161,9 @@ INLINE void store_floats(enum arrangement arrangement, const struct packing *pac
 
 		UNROLLED
 		for (int channel = 0; channel < channels; channel++)
-			pixel[channel] = finish(packing, channel, reals->at[channel][i]);
+			pixel[channel] = packing->points
+						 ? reals->at[channel][i]
+						 : finish(packing, channel, reals->at[channel][i]);
 		UNROLLED
 		for (int plane = 0; plane < arrangement_planes(arrangement); plane++)
 			if (plane < packing->planes)
@@ -239,15 +242,18 @@ INLINE void pack_steps(enum arrangement arrangement, enum sample_type type,
 	}
 }
 
-static void pack(const struct plan *plan, const struct affine *colour, const struct real_row in[2],
+static void pack(const struct plan *plan, bool colours, const struct real_row in[2],
 		 const struct stored_row out[2], int count)
 {
-	const struct packing packing = { *colour,
-					 plan->alpha,
-					 { plan->store[0], plan->store[1], plan->store[2],
-					   plan->store[3] },
-					 plan->keeps_alpha,
-					 plan->out.planes };
+	const struct packing packing = {
+		.colour = plan->colour,
+		.alpha = colours ? plan->alpha : (struct linear){ 1, 0 },
+		.store = { plan->store[0], plan->store[1], plan->store[2], plan->store[3] },
+		.colours = colours,
+		.keeps_alpha = plan->keeps_alpha,
+		.points = plan->effects.meaning == MEANS_DEPTH,
+		.planes = plan->out.planes,
+	};
 
 	switch (side_class(&plan->out)) {
 #define X(arrangement, sample)                                                                \

@@ -2,12 +2,14 @@
 /* Every stage, for the instruction set that the includer has set up. */
 #pragma once
 
+#include "cpu/simd/effects.h"
 #include "cpu/simd/fixed.h"
 #include "cpu/simd/mosaic.h"
-#include "cpu/simd/real.h"
+#include "cpu/simd/resample.h"
 
-#define CPU_STAGES(name, supported)                                                      \
-	{                                                                                \
-		name, supported, STEP, convert_fixed, unpack, tone, pack, unpack_mosaic, \
-			differences, demosaic                                            \
+#define CPU_STAGES(name, supported)                                                           \
+	{                                                                                     \
+		name, supported, STEP, convert_fixed, unpack, tone, pack, unpack_mosaic,      \
+			differences, demosaic, weighted_sum, resample, keep_row, read_column, \
+			warp, shade_row, finish_filter, fill, blend                           \
 	}

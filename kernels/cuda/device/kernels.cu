@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The entry points, which the host code finds by name. */
+#include "cuda/device/compose.cuh"
 #include "cuda/device/tile.cuh"
 
 #define KERNEL(name, blocks) \
@@ -18,4 +19,17 @@ KERNEL(tile_any, 2)
 				   STORAGE_NAMED(out, out_sample)>>(job);                \
 	}
 HOT_TILE_PATHS(X)
+#undef X
+
+KERNEL(compose_any, 4)
+{
+	compose_tile<path<ANY, ANY, ANY, ANY>>(job);
+}
+
+#define X(source, in, in_sample)                                                                  \
+	KERNEL(COMPOSE_KERNEL(source, in, in_sample), 6)                                          \
+	{                                                                                         \
+		compose_tile<path<SOURCE_##source, ANY, STORAGE_NAMED(in, in_sample), ANY>>(job); \
+	}
+HOT_COMPOSE_PATHS(X)
 #undef X

@@ -19,9 +19,17 @@ typedef float real;
 #define real_saturate __saturatef
 #define real_divide __fdividef
 #define real_pow __powf
+#define real_sqrt sqrtf
+#define real_choose(condition, yes, no) ((condition) ? (yes) : (no))
 
-#include "maths/colour.h"
+typedef int whole;
+
+#define whole_to_real(value) ((float)(value))
+#define real_to_whole(value) ((int)(value))
+#define whole_gather(table, index) __ldg((table) + (index))
+
 #include "maths/demosaic.h"
+#include "maths/effects.h"
 
 /* From 2^23 up, a float's low bits count whole numbers; conversion instructions are slower. */
 #define WHOLE_NUMBER_BASE 8388608.0f

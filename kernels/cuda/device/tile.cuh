@@ -3,33 +3,13 @@
 #pragma once
 
 #include "cuda/device/mosaic.cuh"
+#include "cuda/device/path.cuh"
 
-constexpr int ANY = -1;
-
-/* What a kernel knows when it is compiled. It asks the plan for whatever is ANY. */
-template <int SOURCE, int TONED, int IN, int OUT>
-struct path {
-	DEVICE int source(const plan &plan)
-	{
-		return SOURCE == ANY ? plan.source : SOURCE;
-	}
-	DEVICE bool toned(const plan &plan)
-	{
-		return TONED == ANY ? plan.tone.enabled : TONED;
-	}
-	DEVICE int in(const plan &plan)
-	{
-		return IN == ANY ? side_class(&plan.in) : IN;
-	}
-	DEVICE int out(const plan &plan)
-	{
-		return OUT == ANY ? side_class(&plan.out) : OUT;
-	}
-	DEVICE bool keeps_alpha(const plan &plan)
-	{
-		return IN == ANY && plan.keeps_alpha;
-	}
-
+/* The shared memory that a path needs at most. */
+template <class PATH>
+struct tile_memory {
+	static constexpr int SOURCE = PATH::known_source, IN = PATH::known_in,
+			     OUT = PATH::known_out;
 	template <int CLASS>
 	using run = run_bytes<CLASS == ANY ? ARRANGE_QUAD : arrangement(CLASS / 8),
 			      CLASS == ANY ? SAMPLE_F32 : sample_type(CLASS % 8)>;
@@ -90,8 +70,8 @@ DEVICE void colour_patch(const plan &plan, patch &pixels)
 template <class PATH>
 DEVICE void convert_tiles(const launch &job)
 {
-	__shared__ uint4 shared[PATH::shared_vectors];
-	uint4 *staging = shared + row_team() * PATH::team_vectors;
+	__shared__ uint4 shared[tile_memory<PATH>::shared_vectors];
+	uint4 *staging = shared + row_team() * tile_memory<PATH>::team_vectors;
 	const plan &plan = job.plan;
 
 	for (int top = blockIdx.y * TILE_HEIGHT; top < plan.out.height;

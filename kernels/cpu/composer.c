@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: MIT
+#include "cpu/composer.h"
+
+void composer_init(struct composer *composer, const struct sampler_tables *tables,
+		   const struct plan *plan, struct scratch *scratch)
+{
+	int width = plan->sampler.picture.width, radius = plan->effects.filter.radius;
+
+	row_sampler_init(&composer->sampler, tables, plan, scratch);
+	if (!radius)
+		return;
+	for (int i = 0; i <= 2 * radius; i++)
+		composer->shaded[i] = scratch_row(scratch, width);
+	composer->down = scratch_floats(scratch, width);
+	composer->across[0] = scratch_floats(scratch, width);
+	composer->across[1] = scratch_floats(scratch, width);
+}
+
+void composer_forget(struct composer *composer)
+{
+	row_sampler_forget(&composer->sampler);
+	memset(composer->shaded_y, -1, sizeof(composer->shaded_y));
+}
+
+/* @y counts from the top of the picture, here and below. */
+static void shade_into(struct composer *composer, const struct cpu_frame *frame, int y,
+		       const struct real_row *out)
+{
+	const struct plan *plan = frame->plan;
+	const struct real_row *sampled = row_sampler_read(&composer->sampler, frame, y);
+
+	if (plan->tone.enabled)
+		frame->stages->tone(plan, sampled, plan->sampler.picture.width);
+	frame->stages->shade_row(plan, y, composer->sampler.coverage, sampled, out);
+}
+
+static const struct real_row *shaded_row(struct composer *composer, const struct cpu_frame *frame,
+					 int y)
+{
+	int slot = y % (2 * frame->plan->effects.filter.radius + 1);
+
+	if (composer->shaded_y[slot] != y)
+		shade_into(composer, frame, y, &composer->shaded[slot]);
+	composer->shaded_y[slot] = y;
+	return &composer->shaded[slot];
+}
+
+static void convolve(const struct composer *composer, const struct cpu_frame *frame,
+		     const struct real_row *const *rows, int channel, const float *down_taps,
+		     const float *across_taps, float *out)
+{
+	int width = frame->plan->sampler.picture.width, radius = frame->plan->effects.filter.radius;
+	struct row_sum down = { composer->down, width }, across = { out, width };
+
+	for (int i = 0; i <= 2 * radius; i++)
+		if (down_taps[i] != 0)
+			row_sum_add(&down, frame->stages, rows[i]->channel[channel], down_taps[i]);
+	row_sum_flush(&down, frame->stages);
+	for (int i = 1; i <= radius; i++) {
+		down.out[-i] = down.out[mirror(-i, width)];
+		down.out[width - 1 + i] = down.out[mirror(width - 1 + i, width)];
+	}
+	for (int i = 0; i <= 2 * radius; i++)
+		if (across_taps[i] != 0)
+			row_sum_add(&across, frame->stages, down.out + i - radius, across_taps[i]);
+	row_sum_flush(&across, frame->stages);
+}
+
+static int colour_channels(const struct plan *plan)
+{
+	return MIN(arrangement_channels(plan->out.arrangement), 3);
+}
+
+static void filter_into(struct composer *composer, const struct cpu_frame *frame, int y,
+			const struct real_row *out)
+{
+	const struct plan_filter *filter = &frame->plan->effects.filter;
+	struct rectangle picture = frame->plan->sampler.picture;
+	const struct real_row *rows[KEPT_SHADED_ROWS];
+
+	for (int i = 0; i <= 2 * filter->radius; i++)
+		rows[i] =
+			shaded_row(composer, frame, mirror(y + i - filter->radius, picture.height));
+	for (int channel = 0; channel < colour_channels(frame->plan); channel++) {
+		convolve(composer, frame, rows, channel, filter->smooth,
+			 filter->gradient ? filter->slope : filter->smooth, composer->across[0]);
+		if (filter->gradient)
+			convolve(composer, frame, rows, channel, filter->slope, filter->smooth,
+				 composer->across[1]);
+		frame->stages->finish_filter(filter, composer->across[0], composer->across[1],
+					     out->channel[channel], picture.width);
+	}
+	memcpy(out->channel[3], shaded_row(composer, frame, y)->channel[3],
+	       picture.width * sizeof(float));
+}
+
+static void picture_into(struct composer *composer, const struct cpu_frame *frame, int y,
+			 const struct real_row *out)
+{
+	const struct plan *plan = frame->plan;
+
+	if (plan->effects.filter.radius) {
+		filter_into(composer, frame, y, out);
+		return;
+	}
+	shade_into(composer, frame, y, out);
+	for (int i = 0; plan->effects.filter.thresholds && i < colour_channels(plan); i++)
+		frame->stages->finish_filter(&plan->effects.filter, out->channel[i],
+					     out->channel[i], out->channel[i],
+					     plan->sampler.picture.width);
+}
+
+void composer_make_row(struct composer *composer, const struct cpu_frame *frame, int y,
+		       const struct real_row *out)
+{
+	const struct plan_effects *effects = &frame->plan->effects;
+	struct rectangle picture = frame->plan->sampler.picture;
+	int right = 0;
+
+	if (rectangle_holds(picture, picture.x, y)) {
+		struct real_row inside = real_row_from(out, picture.x);
+
+		frame->stages->fill(effects->pad, out, picture.x);
+		picture_into(composer, frame, y - picture.y, &inside);
+		right = picture.x + picture.width;
+	}
+
+	struct real_row rest = real_row_from(out, right);
+
+	frame->stages->fill(effects->pad, &rest, frame->plan->out.width - right);
+	for (const struct plan_sprite *sprite = effects->sprite;
+	     sprite < effects->sprite + effects->sprites; sprite++) {
+		struct real_row under = real_row_from(out, sprite->place.x);
+
+		if (rectangle_holds(sprite->place, sprite->place.x, y))
+			frame->stages->blend(&effects->encode,
+					     sprite->pixels + (size_t)(y - sprite->place.y) *
+								      sprite->place.width,
+					     &under, sprite->place.width);
+	}
+}
+
+bool rows_have_sprites(const struct plan *plan, int y)
+{
+	for (int i = 0; i < plan->effects.sprites; i++) {
+		struct rectangle place = plan->effects.sprite[i].place;
+
+		if (y + 1 >= place.y && y < place.y + place.height)
+			return true;
+	}
+	return false;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* Whole rows of the output, with every effect: shading, filter, padding and sprites. */
+#pragma once
+
+#include "cpu/sampler.h"
+
+#define KEPT_SHADED_ROWS (2 * MAX_FILTER_RADIUS + 1)
+
+/* One for each thread. */
+struct composer {
+	struct row_sampler sampler;
+	struct real_row shaded[KEPT_SHADED_ROWS]; /* for a filter */
+	int shaded_y[KEPT_SHADED_ROWS];
+	float *down, *across[2]; /* its two passes */
+};
+
+void composer_init(struct composer *composer, const struct sampler_tables *tables,
+		   const struct plan *plan, struct scratch *scratch);
+
+/* Before each pass over a frame. */
+void composer_forget(struct composer *composer);
+
+/* Channels from 0 to 1, in stored order. */
+void composer_make_row(struct composer *composer, const struct cpu_frame *frame, int y,
+		       const struct real_row *out);
+
+/* Whether any sprite lies on rows @y and @y + 1. */
+bool rows_have_sprites(const struct plan *plan, int y);

@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: MIT
+#include "cpu/sampler.h"
+
+#include <limits.h>
+
+#include "maths/sampling.h"
+
+void row_sum_flush(struct row_sum *sum, const struct cpu_stages *stages)
+{
+	if (sum->terms == 1 && sum->rows[0] == sum->out)
+		return;
+	stages->weighted_sum(sum->rows, sum->weights, sum->terms, sum->out, sum->count);
+	sum->rows[0] = sum->out;
+	sum->weights[0] = 1;
+	sum->terms = 1;
+}
+
+void row_sum_add(struct row_sum *sum, const struct cpu_stages *stages, const float *row,
+		 float weight)
+{
+	sum->rows[sum->terms] = row;
+	sum->weights[sum->terms++] = weight;
+	if (sum->terms == MOST_SUM_TERMS)
+		row_sum_flush(sum, stages);
+}
+
+/* The picture's size before it is transposed. */
+static int upright_width(const struct plan_sampler *sampler)
+{
+	return sampler->transposed ? sampler->picture.height : sampler->picture.width;
+}
+
+static int upright_height(const struct plan_sampler *sampler)
+{
+	return sampler->transposed ? sampler->picture.width : sampler->picture.height;
+}
+
+/* One output pixel's way through its taps. */
+struct lane {
+	struct camring_taps taps;
+	int next;
+};
+
+/* The input column of the next tap that counts, or INT_MAX. */
+static int lane_column(const struct plan_sampler *sampler, struct lane *lane)
+{
+	for (; lane->next < lane->taps.first + lane->taps.count; lane->next++)
+		if (tap_weight(sampler->interpolation, lane->taps, lane->next) != 0)
+			return axis_clamp(&sampler->x, lane->next);
+	return INT_MAX;
+}
+
+/*
+ * Gathers are slow, but picking lanes out of two vectors is not. Each term loads the leftmost
+ * columns still wanted and serves every lane whose next tap lies among them. Returns the number
+ * of terms so far; with no @taps->window it only counts them.
+ */
+static size_t plan_vector(const struct plan_sampler *sampler, int x, int lanes,
+			  const struct row_taps *taps, size_t term)
+{
+	int used = MIN(lanes, upright_width(sampler) - x);
+	struct lane lane[LONGEST_STEP];
+
+	for (int i = 0; i < used; i++) {
+		lane[i].taps = axis_taps(sampler->interpolation, &sampler->x, x + i);
+		lane[i].next = lane[i].taps.first;
+	}
+	for (;; term++) {
+		int window = INT_MAX;
+
+		for (int i = 0; i < used; i++)
+			window = MIN(window, lane_column(sampler, &lane[i]));
+		if (window == INT_MAX)
+			return term;
+		for (int i = 0; i < used; i++) {
+			int pick = lane_column(sampler, &lane[i]) - window;
+
+			if (pick >= 2 * lanes)
+				continue;
+			if (taps->window) {
+				taps->window[term] = window;
+				taps->pick[term * lanes + i] = pick;
+				taps->weight[term * lanes + i] =
+					tap_weight(sampler->interpolation, lane[i].taps,
+						   lane[i].next) /
+					taps_total(sampler->interpolation, lane[i].taps);
+			}
+			lane[i].next++;
+		}
+	}
+}
+
+static void plan_across(struct row_taps *taps, const struct plan_sampler *sampler, int lanes,
+			struct scratch *scratch)
+{
+	size_t terms = 0;
+
+	taps->vectors = DIV_ROUND_UP(upright_width(sampler), lanes);
+	for (size_t vector = 0; vector < taps->vectors; vector++)
+		terms = plan_vector(sampler, (int)vector * lanes, lanes, taps, terms);
+	taps->end = scratch_take(scratch, taps->vectors * sizeof(*taps->end));
+	taps->window = scratch_take(scratch, terms * sizeof(*taps->window));
+	taps->pick = scratch_take(scratch, terms * lanes * sizeof(*taps->pick));
+	taps->weight = scratch_take(scratch, terms * lanes * sizeof(*taps->weight));
+	terms = 0;
+	for (size_t vector = 0; vector < taps->vectors && !scratch->exhausted; vector++)
+		terms = taps->end[vector] =
+			plan_vector(sampler, (int)vector * lanes, lanes, taps, terms);
+}
+
+static struct point *plan_points(const struct plan_sampler *sampler, struct scratch *scratch)
+{
+	struct rectangle picture = sampler->picture;
+	int each = sampler->subsamples * sampler->subsamples;
+	struct point *points = scratch_take(scratch, sizeof(*points) * picture.width *
+							     picture.height * each),
+		     *next = points;
+
+	for (int y = 0; points && y < picture.height; y++)
+		for (int i = 0; i < picture.width * each; i++)
+			*next++ =
+				warp_point(sampler, picture.x + i / each, picture.y + y, i % each);
+	return points;
+}
+
+static void plan_kept(struct sampler_tables *tables, int width, int height, struct scratch *scratch)
+{
+	/* Rows a power of two apart would share their cache sets, and a column would not fit. */
+	tables->kept.stride = ROUND_UP(width, LONGEST_STEP) + 4;
+	tables->kept.pixels =
+		scratch_take(scratch, sizeof(kept_pixel) * tables->kept.stride * height);
+	tables->kept_rows = height;
+}
+
+void sampler_tables_init(struct sampler_tables *tables, const struct plan *plan,
+			 const struct cpu_stages *stages, struct scratch *scratch)
+{
+	const struct plan_sampler *sampler = &plan->sampler;
+
+	tables->first_column = sampler->x.first & -LONGEST_STEP;
+	tables->columns = sampler->x.last + 1 - tables->first_column;
+	if (sampler->sampling == SAMPLING_AXES)
+		plan_across(&tables->across, sampler, stages->step / 4, scratch);
+	if (sampler->sampling == SAMPLING_WARP) {
+		tables->points = plan_points(sampler, scratch);
+		plan_kept(tables, plan->in.width, plan->in.height, scratch);
+	} else if (sampler->transposed) {
+		plan_kept(tables, upright_width(sampler), upright_height(sampler), scratch);
+	}
+}
+
+void row_sampler_init(struct row_sampler *sampler, const struct sampler_tables *tables,
+		      const struct plan *plan, struct scratch *scratch)
+{
+	sampler->tables = tables;
+	row_source_init(&sampler->source, plan, scratch);
+	sampler->sampled = scratch_row(
+		scratch, MAX(plan->sampler.picture.width, upright_width(&plan->sampler)));
+	if (plan->sampler.sampling != SAMPLING_NONE)
+		sampler->blended = scratch_row(scratch, plan->in.width);
+	for (int i = 0; plan->sampler.sampling == SAMPLING_AXES && i < KEPT_INPUT_ROWS; i++)
+		sampler->input[i] = scratch_row(scratch, plan->in.width);
+	if (plan->sampler.sampling == SAMPLING_WARP)
+		sampler->coverage = scratch_floats(scratch, plan->sampler.picture.width);
+}
+
+void row_sampler_forget(struct row_sampler *sampler)
+{
+	row_source_forget(&sampler->source);
+	memset(sampler->input_y, -1, sizeof(sampler->input_y));
+}
+
+static const struct real_row *input_row(struct row_sampler *sampler, const struct cpu_frame *frame,
+					int y)
+{
+	const struct sampler_tables *tables = sampler->tables;
+	int slot = y % KEPT_INPUT_ROWS;
+	struct real_row used = real_row_from(&sampler->input[slot], tables->first_column);
+
+	if (sampler->input_y[slot] != y)
+		row_source_read(&sampler->source, frame, tables->first_column, y, tables->columns,
+				&used);
+	sampler->input_y[slot] = y;
+	return &sampler->input[slot];
+}
+
+static int channels_of(const struct plan *plan)
+{
+	return plan->source != SOURCE_PIXELS
+		       ? 3
+		       : MIN(arrangement_channels(plan->in.arrangement), 3 + plan->keeps_alpha);
+}
+
+/* The input's rows around row @y of the upright picture, made one. */
+static const struct real_row *blend_rows(struct row_sampler *sampler, const struct cpu_frame *frame,
+					 int y)
+{
+	const struct plan_sampler *plan = &frame->plan->sampler;
+	struct camring_taps taps = axis_taps(plan->interpolation, &plan->y, y);
+	int channels = channels_of(frame->plan), left = sampler->tables->first_column;
+	struct row_sum sum[4];
+
+	for (int channel = 0; channel < channels; channel++)
+		sum[channel] = (struct row_sum){ sampler->blended.channel[channel] + left,
+						 sampler->tables->columns };
+	for (int i = 0; i < taps.count; i++) {
+		/* In the direction of travel, so that the kept rows are the ones wanted next. */
+		int tap = taps.first + (plan->y.step > 0 ? i : taps.count - 1 - i);
+		float weight = tap_weight(plan->interpolation, taps, tap) /
+			       taps_total(plan->interpolation, taps);
+
+		if (weight == 0)
+			continue;
+
+		const struct real_row *row = input_row(sampler, frame, axis_clamp(&plan->y, tap));
+
+		if (weight == 1 && taps.count == 1)
+			return row;
+		for (int channel = 0; channel < channels; channel++)
+			row_sum_add(&sum[channel], frame->stages, row->channel[channel] + left,
+				    weight);
+	}
+	for (int channel = 0; channel < channels; channel++)
+		row_sum_flush(&sum[channel], frame->stages);
+	return &sampler->blended;
+}
+
+static void sample_upright(struct row_sampler *sampler, const struct cpu_frame *frame, int y)
+{
+	frame->stages->resample(&sampler->tables->across, channels_of(frame->plan),
+				blend_rows(sampler, frame, y), &sampler->sampled);
+}
+
+void row_sampler_keep(struct row_sampler *sampler, const struct cpu_frame *frame, int top,
+		      int bottom)
+{
+	const struct plan *plan = frame->plan;
+	const struct kept_frame *kept = &sampler->tables->kept;
+	bool warped = plan->sampler.sampling == SAMPLING_WARP;
+
+	for (int y = top; y < bottom; y++) {
+		if (warped)
+			row_source_read(&sampler->source, frame, 0, y, plan->in.width,
+					&sampler->blended);
+		else
+			sample_upright(sampler, frame, y);
+		frame->stages->keep_row(warped ? &sampler->blended : &sampler->sampled,
+					kept->pixels + y * kept->stride,
+					warped ? plan->in.width : upright_width(&plan->sampler));
+	}
+}
+
+const struct real_row *row_sampler_read(struct row_sampler *sampler, const struct cpu_frame *frame,
+					int y)
+{
+	const struct plan_sampler *plan = &frame->plan->sampler;
+	const struct sampler_tables *tables = sampler->tables;
+	int width = plan->picture.width;
+
+	if (plan->sampling == SAMPLING_NONE)
+		row_source_read(&sampler->source, frame, 0, y, width, &sampler->sampled);
+	else if (plan->sampling == SAMPLING_WARP)
+		frame->stages->warp(plan, &tables->kept,
+				    tables->points +
+					    (size_t)y * width * plan->subsamples * plan->subsamples,
+				    &sampler->sampled, sampler->coverage);
+	else if (plan->transposed)
+		frame->stages->read_column(&tables->kept, y, &sampler->sampled, width);
+	else
+		sample_upright(sampler, frame, y);
+	return &sampler->sampled;
+}

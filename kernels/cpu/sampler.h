@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+/* The rows of the picture, sampled from the input. */
+#pragma once
+
+#include "cpu/source.h"
+
+/* What all threads share. */
+struct sampler_tables {
+	struct row_taps across;
+	int first_column, columns; /* of the input, that @across reads */
+	struct point *points;	   /* of a warp, for each pixel and subsample */
+	/* A warp or a turn reads the input in any order, so a first pass keeps it whole. */
+	struct kept_frame kept;
+	int kept_rows;
+};
+
+/* Those of a cubic's taps, which the next row of an enlargement needs again. */
+#define KEPT_INPUT_ROWS 4
+
+/* One for each thread. */
+struct row_sampler {
+	const struct sampler_tables *tables;
+	struct row_source source;
+	struct real_row input[KEPT_INPUT_ROWS], blended, sampled;
+	int input_y[KEPT_INPUT_ROWS];
+	float *coverage; /* of the last row, or NULL for all of it */
+};
+
+void sampler_tables_init(struct sampler_tables *tables, const struct plan *plan,
+			 const struct cpu_stages *stages, struct scratch *scratch);
+void row_sampler_init(struct row_sampler *sampler, const struct sampler_tables *tables,
+		      const struct plan *plan, struct scratch *scratch);
+
+/* Before each pass over a frame. */
+void row_sampler_forget(struct row_sampler *sampler);
+
+/* The first pass, for kept rows @top up to @bottom. */
+void row_sampler_keep(struct row_sampler *sampler, const struct cpu_frame *frame, int top,
+		      int bottom);
+
+/* The caller may change the row, which lasts until the next call. */
+const struct real_row *row_sampler_read(struct row_sampler *sampler, const struct cpu_frame *frame,
+					int y);
+
+/* Adds up any number of rows, a few at a time. Start from zero, with @out and @count set. */
+struct row_sum {
+	float *out;
+	int count, terms;
+	const float *rows[MOST_SUM_TERMS];
+	float weights[MOST_SUM_TERMS];
+};
+
+void row_sum_add(struct row_sum *sum, const struct cpu_stages *stages, const float *row,
+		 float weight);
+void row_sum_flush(struct row_sum *sum, const struct cpu_stages *stages);

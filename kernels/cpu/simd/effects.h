@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+/* Shading, filtering and blending rows of floats. */
+#pragma once
+
+#include "cpu/simd/real.h"
+#include "maths/effects.h"
+
+INLINE void shade_pixels(const struct plan *restrict plan, enum meaning meaning, int y,
+			 const float *coverage, struct real_row in, struct real_row out)
+{
+	const struct rectangle picture = plan->sampler.picture;
+
+	for (int x = 0; x < picture.width; x += REAL_LANES) {
+		real pixel[4];
+
+		load_pixel(&in, x, 4, pixel);
+		shade(plan, meaning, whole_to_real(REAL_INDEX + picture.x + x),
+		      real_splat((float)(picture.y + y)),
+		      coverage ? LOAD(real, coverage + x) : real_splat(1), pixel);
+		store_pixel(&out, x, 4, pixel);
+	}
+}
+
+static void shade_row(const struct plan *plan, int y, const float *coverage,
+		      const struct real_row *in, const struct real_row *out)
+{
+	if (plan->effects.meaning == MEANS_COLOUR && !coverage)
+		shade_pixels(plan, MEANS_COLOUR, y, NULL, *in, *out);
+	else
+		shade_pixels(plan, plan->effects.meaning, y, coverage, *in, *out);
+}
+
+static void finish_filter(const struct plan_filter *restrict filter, const float *first,
+			  const float *second, float *out, int count)
+{
+	for (int x = 0; x < count; x += REAL_LANES)
+		STORE(out + x,
+		      filter_result(filter, LOAD(real, first + x), LOAD(real, second + x)));
+}
+
+static void fill(const float colour[4], const struct real_row *shared_out, int count)
+{
+	const real pixel[4] = { real_splat(colour[0]), real_splat(colour[1]), real_splat(colour[2]),
+				real_splat(colour[3]) };
+	const struct real_row out = *shared_out;
+
+	for (int x = 0; x < count; x += REAL_LANES)
+		store_pixel(&out, x, 4, pixel);
+}
+
+static void blend(const struct affine *restrict encode, const uint32_t *rgba,
+		  const struct real_row *shared_row, int count)
+{
+	const struct real_row row = *shared_row;
+
+	for (int x = 0; x < count; x += REAL_LANES) {
+		whole sprite = { 0 }; /* transparent past the end */
+		real pixel[4];
+
+		if (count - x >= REAL_LANES)
+			sprite = LOAD(whole, rgba + x);
+		else
+			memcpy(&sprite, rgba + x, (count - x) * sizeof(*rgba));
+		load_pixel(&row, x, 4, pixel);
+		blend_over(encode, sprite, pixel);
+		store_pixel(&row, x, 4, pixel);
+	}
+}

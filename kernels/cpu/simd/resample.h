@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: MIT */
+/* Sampling rows of floats. */
+#pragma once
+
+#include "cpu/simd/real.h"
+#include "maths/sampling.h"
+
+INLINE void sum_rows(const float *const *shared_rows, const float *shared_weights, int terms,
+		     float *out, int count)
+{
+	const float *rows[MOST_SUM_TERMS];
+	float weights[MOST_SUM_TERMS];
+
+	UNROLLED
+	for (int i = 0; i < terms; i++) {
+		rows[i] = shared_rows[i];
+		weights[i] = shared_weights[i];
+	}
+	for (int x = 0; x < count; x += REAL_LANES) {
+		real sum = LOAD(real, rows[0] + x) * weights[0];
+
+		UNROLLED
+		for (int i = 1; i < terms; i++)
+			sum += LOAD(real, rows[i] + x) * weights[i];
+		STORE(out + x, sum);
+	}
+}
+
+static void weighted_sum(const float *const *rows, const float *weights, int terms, float *out,
+			 int count)
+{
+	_Static_assert(MOST_SUM_TERMS == 4, "one loop for each count");
+	if (terms == 1)
+		sum_rows(rows, weights, 1, out, count);
+	else if (terms == 2)
+		sum_rows(rows, weights, 2, out, count);
+	else if (terms == 3)
+		sum_rows(rows, weights, 3, out, count);
+	else
+		sum_rows(rows, weights, 4, out, count);
+}
+
+INLINE void resample_channels(struct row_taps taps, int channels, struct real_row in,
+			      struct real_row out)
+{
+	size_t term = 0;
+
+	for (size_t vector = 0; vector < taps.vectors; vector++) {
+		real sum[4] = { 0 };
+
+		for (; term < taps.end[vector]; term++) {
+			ints pick = LOAD(ints, taps.pick + term * REAL_LANES);
+			real weight = LOAD(real, taps.weight + term * REAL_LANES);
+
+			UNROLLED
+			for (int channel = 0; channel < channels; channel++) {
+				const float *window = in.channel[channel] + taps.window[term];
+
+				sum[channel] += PICK(LOAD(real, window),
+						     LOAD(real, window + REAL_LANES), pick) *
+						weight;
+			}
+		}
+		store_pixel(&out, vector * REAL_LANES, channels, sum);
+	}
+}
+
+static void resample(const struct row_taps *taps, int channels, const struct real_row *in,
+		     const struct real_row *out)
+{
+	if (channels == 1)
+		resample_channels(*taps, 1, *in, *out);
+	else if (channels <= 3)
+		resample_channels(*taps, 3, *in, *out);
+	else
+		resample_channels(*taps, 4, *in, *out);
+}
+
+static void keep_row(const struct real_row *shared_in, kept_pixel *out, int count)
+{
+	const struct real_row in = *shared_in;
+
+	for (int x = 0; x < count; x += REAL_LANES) {
+		real pixel[4];
+
+		load_pixel(&in, x, 4, pixel);
+		store_streams_real((uint8_t *)(out + x), 4, pixel);
+	}
+}
+
+/* One vector's worth of pixels. */
+INLINE void spread_pixels(const kept_pixel *pixels, const struct real_row *out, int x)
+{
+	real pixel[4];
+
+	load_streams_real((const uint8_t *)pixels, 4, pixel);
+	store_pixel(out, x, 4, pixel);
+}
+
+static void read_column(const struct kept_frame *frame, int x, const struct real_row *out,
+			int count)
+{
+	kept_pixel pixels[LONGEST_STEP] = { 0 };
+
+	for (int y = 0; y < count; y += LONGEST_STEP) {
+		for (int i = 0; i < MIN(LONGEST_STEP, count - y); i++)
+			pixels[i] = frame->pixels[(y + i) * frame->stride + x];
+		for (int i = 0; i < LONGEST_STEP; i += REAL_LANES)
+			spread_pixels(pixels + i, out, y + i);
+	}
+}
+
+/* With a span of 1, the number of taps is the interpolation's own. */
+INLINE kept_pixel sample_kept(const struct plan_sampler *sampler, enum interpolation interpolation,
+			      const struct kept_frame *frame, struct point at)
+{
+	int taps = interpolation == INTERPOLATION_NEAREST ? 1
+		   : interpolation == INTERPOLATION_CUBIC ? 4
+							  : 2;
+	struct camring_taps across = taps_around(interpolation, at.x, 1),
+			    down = taps_around(interpolation, at.y, 1);
+	kept_pixel sum = { 0 };
+
+	UNROLLED
+	for (int y = 0; y < taps; y++) {
+		const kept_pixel *row =
+			frame->pixels + axis_clamp(&sampler->y, down.first + y) * frame->stride;
+		kept_pixel line = { 0 };
+
+		UNROLLED
+		for (int x = 0; x < taps; x++)
+			line += row[axis_clamp(&sampler->x, across.first + x)] *
+				tap_weight(interpolation, across, across.first + x);
+		sum += line * tap_weight(interpolation, down, down.first + y);
+	}
+	return sum;
+}
+
+INLINE void warp_pixels(const struct plan_sampler sampler, enum interpolation interpolation,
+			const struct kept_frame frame, const struct point *points,
+			const struct real_row *out, float *coverage)
+{
+	int count = sampler.picture.width, each = sampler.subsamples * sampler.subsamples;
+	kept_pixel pixels[LONGEST_STEP] = { 0 };
+
+	for (int x = 0; x < count; x += LONGEST_STEP) {
+		for (int i = 0; i < MIN(LONGEST_STEP, count - x); i++) {
+			kept_pixel sum = { 0 };
+			float covered = 0;
+
+			for (int j = 0; j < each; j++, points++) {
+				float share = warp_coverage(interpolation, &sampler, *points);
+
+				sum += sample_kept(&sampler, interpolation, &frame, *points) *
+				       share;
+				covered += share;
+			}
+			pixels[i] = sum * (1 / MAX(covered, 1e-6f));
+			coverage[x + i] = covered / (float)each;
+		}
+		for (int i = 0; i < LONGEST_STEP; i += REAL_LANES)
+			spread_pixels(pixels + i, out, x + i);
+	}
+}
+
+static void warp(const struct plan_sampler *sampler, const struct kept_frame *frame,
+		 const struct point *points, const struct real_row *out, float *coverage)
+{
+	if (sampler->interpolation == INTERPOLATION_NEAREST)
+		warp_pixels(*sampler, INTERPOLATION_NEAREST, *frame, points, out, coverage);
+	else if (sampler->interpolation == INTERPOLATION_CUBIC)
+		warp_pixels(*sampler, INTERPOLATION_CUBIC, *frame, points, out, coverage);
+	else
+		warp_pixels(*sampler, INTERPOLATION_LINEAR, *frame, points, out, coverage);
+}

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: MIT
+#include "cuda/passes.h"
+
+#include <errno.h>
+
+#define STRING(text) #text
+#define NAME_OF(symbol) STRING(symbol)
+
+static const struct hot_path {
+	const char *name;
+	enum source source;
+	int in, out;
+	bool toned;
+} hot_tiles[] = {
+#define X(source, toned, in, in_sample, out, out_sample)                                        \
+	{ NAME_OF(TILE_KERNEL(source, toned, in, in_sample, out, out_sample)), SOURCE_##source, \
+	  STORAGE_NAMED(in, in_sample), STORAGE_NAMED(out, out_sample), toned },
+	HOT_TILE_PATHS(X)
+#undef X
+}, hot_composers[] = {
+#define X(source, in, in_sample)                                           \
+	{ NAME_OF(COMPOSE_KERNEL(source, in, in_sample)), SOURCE_##source, \
+	  STORAGE_NAMED(in, in_sample) },
+	HOT_COMPOSE_PATHS(X)
+#undef X
+};
+
+_Static_assert(ARRAY_SIZE(hot_tiles) + ARRAY_SIZE(hot_composers) <= 48,
+	       "each hot path costs build time and size");
+
+static bool reads_alike(const struct hot_path *hot, const struct plan *plan)
+{
+	return hot->source == plan->source && hot->in == side_class(&plan->in) &&
+	       !plan->keeps_alpha;
+}
+
+static const char *tile_kernel(const struct plan *plan)
+{
+	for (const struct hot_path *hot = hot_tiles; hot < hot_tiles + ARRAY_SIZE(hot_tiles); hot++)
+		if (reads_alike(hot, plan) && hot->toned == plan->tone.enabled &&
+		    hot->out == side_class(&plan->out))
+			return hot->name;
+	return "tile_any";
+}
+
+static const char *compose_kernel(const struct plan *plan)
+{
+	const struct plan_sampler *sampler = &plan->sampler;
+	const struct plan_effects *effects = &plan->effects;
+	bool resizes = sampler->sampling != SAMPLING_WARP &&
+		       (sampler->interpolation == INTERPOLATION_AREA ||
+			sampler->interpolation == INTERPOLATION_LINEAR) &&
+		       effects->meaning == MEANS_COLOUR && !effects->filter.radius &&
+		       !effects->filter.thresholds;
+
+	for (size_t i = 0; resizes && i < ARRAY_SIZE(hot_composers); i++)
+		if (reads_alike(&hot_composers[i], plan))
+			return hot_composers[i].name;
+	return "compose_any";
+}
+
+struct frame frame_locate(const struct cuda_engine *cuda, const struct plan_side *side,
+			  const struct camring_image *image)
+{
+	struct frame frame = { .image = image };
+
+	frame.place = image_locate(cuda, side, image, &frame.located);
+	return frame;
+}
+
+int frame_stage(struct cuda_engine *cuda, const struct plan_side *side,
+		struct camring_image *staged, struct frame *frame, struct camring_error *error)
+{
+	int err = image_reserve(cuda, side, staged, error);
+
+	if (err < 0)
+		return err;
+	*frame = frame_locate(cuda, side, staged);
+	return frame->place == PLACE_DEVICE
+		       ? 0
+		       : error_set(error, -EIO, "cuPointerGetAttributes failed on device memory");
+}
+
+static bool composes(const struct plan *plan)
+{
+	return !plan_only_converts(plan) || plan->effects.sprites;
+}
+
+/* Done pixel by pixel, the quality demosaic would repeat most of its work many times. */
+static bool demosaics_first(const struct plan *plan)
+{
+	return composes(plan) && plan->source == SOURCE_QUALITY;
+}
+
+bool passes_gather(const struct plan *plan)
+{
+	return composes(plan) && !demosaics_first(plan);
+}
+
+/* Linear RGB. A curve with no toe is too steep near black for 16 bits. */
+static struct plan_side demosaiced_side(const struct plan *plan)
+{
+	bool coarse = plan->out.sample == SAMPLE_U8 || plan->out.sample == SAMPLE_F16;
+	bool steep = plan->tone.curved && (!coarse || plan->tone.curve.offset == 0);
+
+	return (struct plan_side){ ARRANGE_TRIPLE, steep ? SAMPLE_F32 : SAMPLE_U16, plan->in.width,
+				   plan->in.height, 1 };
+}
+
+static void scale_inputs(struct affine *map, float factor)
+{
+	for (int i = 0; i < 9; i++)
+		map->row[i / 3][i % 3] *= factor;
+}
+
+/* Leaves the demosaic to @first, and the rest to @rest. */
+static void split_plan(struct plan *first, struct plan *rest)
+{
+	struct plan_side between = demosaiced_side(rest);
+	float white = between.sample == SAMPLE_U16 ? UINT16_MAX : 1;
+
+	*first = (struct plan){
+		.in = rest->in,
+		.out = between,
+		.shift = rest->shift,
+		.mask = rest->mask,
+		.source = rest->source,
+		.mosaic = rest->mosaic,
+		.colour = { { { 1 }, { 0, 1 }, { 0, 0, 1 } } },
+		.store = { { white }, { white }, { white } },
+		.sampler.picture = { 0, 0, between.width, between.height },
+	};
+	rest->in = between;
+	rest->shift = 0;
+	rest->mask = UINT16_MAX;
+	rest->source = SOURCE_PIXELS;
+	scale_inputs(rest->tone.enabled ? &rest->tone.matrix : &rest->colour, 1 / white);
+}
+
+int passes_prepare(struct cuda_engine *cuda, struct passes *passes, const struct plan *plan,
+		   struct camring_error *error)
+{
+	struct plan first = *plan, rest = *plan;
+	int err = 0;
+
+	if (demosaics_first(plan)) {
+		split_plan(&first, &rest);
+		err = image_reserve(cuda, &first.out, &passes->demosaiced, error);
+	}
+	if (err == 0 && !passes_gather(plan))
+		err = CUDA_CALL(cuda, error, cuModuleGetFunction, &passes->tile, cuda->module,
+				tile_kernel(&first));
+	if (err == 0 && composes(plan))
+		err = CUDA_CALL(cuda, error, cuModuleGetFunction, &passes->compose, cuda->module,
+				compose_kernel(&rest));
+	passes->prepared = err == 0;
+	passes->composing = composes(plan);
+	return err;
+}
+
+static int launch(const struct cuda_engine *cuda, CUfunction kernel, unsigned columns,
+		  unsigned rows, size_t shared_bytes, struct launch *argument,
+		  struct camring_error *error)
+{
+	return CUDA_CALL(cuda, error, cuLaunchKernel, kernel, columns, rows, 1, BLOCK_THREADS, 1, 1,
+			 shared_bytes, cuda->stream, (void *[]){ argument }, NULL);
+}
+
+/*
+ * Across PCIe, a grid that covers the frame reads it all and then writes it all. A small one that
+ * loops keeps both directions busy.
+ */
+static int launch_tiles(const struct cuda_engine *cuda, CUfunction kernel, struct launch *argument,
+			enum place farthest, struct camring_error *error)
+{
+	unsigned columns = DIV_ROUND_UP(argument->plan.out.width, TILE_WIDTH),
+		 rows = DIV_ROUND_UP(argument->plan.out.height, TILE_HEIGHT);
+	unsigned blocks = getenv("TUNE_BLOCKS") ? atoi(getenv("TUNE_BLOCKS")) : 48;
+
+	if (farthest == PLACE_MAPPED && !cuda->integrated)
+		rows = CLAMP(blocks / columns, 1, rows);
+	return launch(cuda, kernel, columns, rows, 0, argument, error);
+}
+
+static int run_demosaic(struct cuda_engine *cuda, struct passes *passes, enum place input_place,
+			struct launch *rest, struct camring_error *error)
+{
+	struct launch first = { .input = rest->input };
+	struct frame between;
+
+	split_plan(&first.plan, &rest->plan);
+
+	int err = frame_stage(cuda, &first.plan.out, &passes->demosaiced, &between, error);
+
+	if (err != 0)
+		return err;
+	rest->input = first.output = between.located;
+	return launch_tiles(cuda, passes->tile, &first, input_place, error);
+}
+
+int passes_run(struct cuda_engine *cuda, struct passes *passes, const struct plan *plan,
+	       const struct frame *input, const struct frame *output, struct camring_error *error)
+{
+	struct launch argument = { *plan, input->located, output->located };
+	int err = passes->prepared && passes->composing == composes(plan)
+			  ? 0
+			  : passes_prepare(cuda, passes, plan, error);
+
+	if (err == 0 && !composes(plan))
+		return launch_tiles(cuda, passes->tile, &argument, MIN(input->place, output->place),
+				    error);
+	if (err == 0 && demosaics_first(plan))
+		err = run_demosaic(cuda, passes, input->place, &argument, error);
+	return err
+		       ?: launch(cuda, passes->compose,
+				 DIV_ROUND_UP(plan->out.width, COMPOSE_WIDTH),
+				 DIV_ROUND_UP(plan->out.height, COMPOSE_HEIGHT),
+				 plan->effects.filter.radius ? sizeof(struct filter_tile) : 0,
+				 &argument, error);
+}

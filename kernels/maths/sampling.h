@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/* Where an output pixel looks in the input. Positions count from the first pixel's edge. */
+#pragma once
+
+#include "plan/plan.h"
+
+SHARED_INLINE struct camring_taps axis_taps(enum interpolation interpolation,
+					    const struct plan_axis *axis, int index)
+{
+	return taps_around(interpolation, fmaf((float)index, axis->step, axis->start), axis->span);
+}
+
+SHARED_INLINE int axis_clamp(const struct plan_axis *axis, int pixel)
+{
+	return camring_clamp_index(pixel, axis->first, axis->last);
+}
+
+/* Point @index of the grid over output pixel @x, @y. Whatever is far outside lands just outside. */
+SHARED_INLINE struct point warp_point(const struct plan_sampler *sampler, int x, int y, int index)
+{
+	int column = index % sampler->subsamples, row = index / sampler->subsamples;
+	float pitch = 1.0f / (float)sampler->subsamples;
+	struct point at = { (float)x + (((float)column + 0.5f) * pitch - 0.5f),
+			    (float)y + (((float)row + 0.5f) * pitch - 0.5f) };
+
+	at = geometry_to_sensor(&sampler->warp, at);
+	at.x = fminf(fmaxf(at.x + 0.5f, -1), (float)sampler->x.last + 2);
+	at.y = fminf(fmaxf(at.y + 0.5f, -1), (float)sampler->y.last + 2);
+	return at;
+}
+
+/* The picture fades into the padding over one pixel, as if the padding were more pixels. */
+SHARED_INLINE float axis_coverage(enum interpolation interpolation, const struct plan_axis *axis,
+				  float at)
+{
+	float end = (float)(axis->last + 1), inside = MIN(at, end - at) + 0.5f;
+
+	if (interpolation == INTERPOLATION_NEAREST)
+		return at >= 0 && at < end ? 1 : 0;
+	return CLAMP(inside, 0.0f, 1.0f);
+}
+
+SHARED_INLINE float warp_coverage(enum interpolation interpolation,
+				  const struct plan_sampler *sampler, struct point at)
+{
+	return axis_coverage(interpolation, &sampler->x, at.x) *
+	       axis_coverage(interpolation, &sampler->y, at.y);
+}

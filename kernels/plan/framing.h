@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* Composing undistortion, warp, crop, flip, turn and fit into one map from output to input. */
+#pragma once
+
+#include "engine.h"
+#include "plan/plan.h"
+
+struct framing {
+	struct size size;
+	struct plan_sampler sampler;
+	struct camring_geometry geometry;
+	double shrink; /* input pixels for each output pixel */
+};
+
+/* The input's size must be set. -EINVAL, blaming a key. */
+int framing_plan(const struct camring_settings *settings, struct framing *framing,
+		 struct camring_error *error);
+
+bool framing_is_warped(const struct camring_settings *settings);
