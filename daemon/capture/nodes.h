@@ -8,7 +8,7 @@
 
 struct camera_node {
 	unsigned number;       /* the N of /dev/videoN */
-	char path[20];	       /* /dev/videoN */
+	char path[24];	       /* /dev/videoN */
 	char stable_path[256]; /* a link in /dev/v4l that survives a replug, or else the same */
 	char card[32], driver[16], bus[32];
 	int open_error; /* 0, or the negative errno that kept us from asking what it is */
