@@ -2,14 +2,14 @@
 #include "tests/capture/harness.h"
 
 struct camring_error last_error;
+struct camring_engine *chosen_engine;
 
 struct camring_engine *test_engine(void)
 {
-	static struct camring_engine *engine;
-
-	if (!engine)
-		ck_assert_int_eq(camring_engine_new(CAMRING_BACKEND_CPU, 1, &engine, NULL), 0);
-	return engine;
+	if (!chosen_engine)
+		ck_assert_int_eq(camring_engine_new(CAMRING_BACKEND_CPU, 1, &chosen_engine, NULL),
+				 0);
+	return chosen_engine;
 }
 
 static bool next_pair(char **rest, char **key, char **value)

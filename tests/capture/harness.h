@@ -18,6 +18,8 @@
 /* Of the last call that failed. */
 extern struct camring_error last_error;
 
+/* Made on first use, as a CPU engine unless the test has set one. */
+extern struct camring_engine *chosen_engine;
 struct camring_engine *test_engine(void);
 
 /* From "key=value key=value". The device is /dev/video0 unless they name another. */
