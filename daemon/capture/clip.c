@@ -49,7 +49,6 @@ static int adopt(struct clip *clip, const struct input_settings *found, struct c
 				   found->size.height, key);
 	input->format = found->format;
 	input->size = found->size;
-	input->matrix = input->matrix ? input->matrix : found->matrix;
 	input->range = input->range ? input->range : found->range;
 	return 0;
 }

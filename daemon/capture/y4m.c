@@ -70,9 +70,6 @@ int y4m_read_header(FILE *file, const char *name, struct input_settings *input, 
 			input->range = CAMRING_RANGE_FULL;
 		else if (strcmp(word, "XCOLORRANGE=LIMITED") == 0)
 			input->range = CAMRING_RANGE_LIMITED;
-		else if (strncmp(word, Y4M_MATRIX, strlen(Y4M_MATRIX)) == 0)
-			setting_apply(setting_find(input_keys, "matrix"), word + strlen(Y4M_MATRIX),
-				      input, NULL);
 	}
 	input->format = sampling_format(sampling);
 	if (!input->format)

@@ -7,9 +7,8 @@
 #include "settings/keys.h"
 
 #define Y4M_MAGIC "YUV4MPEG2 "
-#define Y4M_MATRIX "XMATRIX=" /* Our own extension: the format has no word for it. */
 
-/* Sets what the header gives of format, size, matrix, range and @fps. -EINVAL. */
+/* Sets what the header gives of format, size, range and @fps. -EINVAL. */
 int y4m_read_header(FILE *file, const char *name, struct input_settings *input, double *fps,
 		    struct camring_error *error);
 

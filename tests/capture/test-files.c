@@ -105,7 +105,7 @@ END_TEST
 
 #define Y4M                                                               \
 	"YUV4MPEG2 W2 H2 F30000:1001 Ip A1:1 C420mpeg2 XCOLORRANGE=FULL " \
-	"XMATRIX=bt709\nFRAME\nabcdefFRAME "                              \
+	"XYSCSS=420MPEG2\nFRAME\nabcdefFRAME "                            \
 	"Ip\nghijkl"
 
 START_TEST(y4m_describes_itself)
@@ -115,7 +115,6 @@ START_TEST(y4m_describes_itself)
 
 	ck_assert_str_eq(info->input.format->name, "i420");
 	ck_assert_int_eq(info->input.range, CAMRING_RANGE_FULL);
-	ck_assert_int_eq(info->input.matrix, CAMRING_MATRIX_BT709);
 	ck_assert_uint_eq(info->frames, 2);
 	assert_near(info->fps, 29.97, 0.001);
 	for (int i = 0; i < 3; i++) {
