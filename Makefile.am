@@ -34,6 +34,7 @@ substitute = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) \
 include lib/common/local.mk
 include lib/local.mk
 include kernels/local.mk
+include kernels/draw/local.mk
 include daemon/image/local.mk
 include daemon/capture/local.mk
 include daemon/ring/local.mk

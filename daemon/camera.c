@@ -7,6 +7,7 @@
 
 #include "daemon/log.h"
 #include "daemon/worker.h"
+#include "draw/mask.h"
 
 #define FIRST_RETRY_NS (50 * NS_PER_MS)
 #define ABSENT_RETRY_NS NS_PER_S /* containers get no hot-plug events */
@@ -385,7 +386,9 @@ int camera_check(const struct camera *camera, const struct config *config,
 
 		if (stream->camera != own || (running && stream_fails_with(running, stream)))
 			continue;
-		if (output_describe(&settings, &picture, error) < 0)
+		if (output_describe(&settings, &picture, error) < 0 ||
+		    (camera->info.mjpeg && settings.output.as.native &&
+		     masks_check_compressed(&settings.input, error) < 0))
 			return stream_config_locate(stream, -EINVAL, error);
 	}
 	return 0;

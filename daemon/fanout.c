@@ -90,6 +90,8 @@ static struct camring_job make_job(struct outlet *outlet, const struct source_fr
 	if (frame->capture_ns - outlet->converted_ns > SCENE_LASTS_NS)
 		camring_pipeline_reset(outlet->pipeline);
 	outlet->converted_ns = frame->capture_ns;
+	camring_pipeline_stamp(outlet->pipeline, frame->driver_sequence,
+			       frame->capture_ns + (realtime_ns() - monotonic_ns()));
 	return (struct camring_job){ outlet->pipeline, camring_image_at(&outlet->picture, slot) };
 }
 

@@ -6,7 +6,9 @@
 #include <string.h>
 
 #include "common/picture.h"
+#include "daemon/image/assets.h"
 #include "daemon/log.h"
+#include "draw/mask.h"
 
 /* An outlet, and what it was planned from. */
 struct plan {
@@ -48,13 +50,14 @@ static bool plan_suits_camera(const struct plan *plan, const struct source_info 
 static bool plan_suits_stream(const struct plan *plan, const struct stream_settings *settings)
 {
 	return plan->fps == settings->fps &&
-	       memcmp(&plan->settings.output, &settings->output, sizeof(settings->output)) == 0;
+	       assets_and_keys_equal(&plan->settings.output, &settings->output);
 }
 
 static int plan_compressed(struct plan *plan, struct camring_error *error)
 {
 	const struct size *size = &plan->settings.input.size;
-	int err = output_describe(&plan->settings, &plan->outlet.picture, error);
+	int err = masks_check_compressed(&plan->settings.input, error)
+			  ?: output_describe(&plan->settings, &plan->outlet.picture, error);
 
 	if (err < 0)
 		return err;

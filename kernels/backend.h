@@ -25,7 +25,9 @@ struct camring_pipeline {
 	struct camring_geometry geometry;
 	struct follower follower;
 	struct layer layers[MAX_SPRITES], palette;
-	void *prepared; /* the back end's */
+	struct masker *masker; /* NULL unless it has masks to apply */
+	struct decor *decor;   /* NULL until it draws */
+	void *prepared;	       /* the back end's */
 };
 
 /* An engine is the first member of the back end's own struct. */
@@ -52,6 +54,10 @@ struct backend {
 	void (*detach)(struct camring_engine *engine, void *memory);
 	bool (*reaches)(struct camring_engine *engine, const void *memory, size_t size);
 	void (*use_stream)(struct camring_engine *engine, void *stream);
+	/* Queues a copy between any two kinds of memory. */
+	int (*copy_rows)(struct camring_engine *engine, void *to, size_t to_stride,
+			 const void *from, size_t from_stride, size_t bytes, size_t rows,
+			 struct camring_error *error);
 	/* Makes @rows readable by the CPU. Unless @fresh, they may be an earlier frame's. */
 	int (*fetch_rows)(struct camring_pipeline *pipeline, bool fresh, struct survey_rows *rows,
 			  struct camring_error *error);

@@ -22,6 +22,7 @@ enum camring_side { CAMRING_INPUT, CAMRING_OUTPUT };
 struct camring_error {
 	const char *key;	/* the setting at fault, or NULL; a static string */
 	enum camring_side side; /* of that setting */
+	unsigned use;		/* which of a repeating setting's values, from 0 */
 	char text[2048];
 };
 
@@ -39,6 +40,10 @@ CAMRING_API int camring_settings_set(struct camring_settings *settings, enum cam
 /* Sets the colour map to @count colours, 3 bytes each, spread evenly. -EINVAL: fewer than 2. */
 CAMRING_API int camring_settings_set_palette(struct camring_settings *settings, const uint8_t *rgb,
 					     size_t count);
+
+/* The name for {camera} in the text key. -EINVAL: it is empty, or longer than 63 bytes. */
+CAMRING_API int camring_settings_set_camera_name(struct camring_settings *settings,
+						 const char *name);
 
 /* An engine runs pipelines, on one CUDA stream or on its own CPU threads. */
 struct camring_engine;
@@ -141,6 +146,96 @@ CAMRING_API int camring_engine_run(struct camring_engine *engine, const struct c
  * context), and runs return without waiting for it. -ENOTSUP on a CPU engine.
  */
 CAMRING_API int camring_engine_use_stream(struct camring_engine *engine, void *stream);
+
+/*
+ * Gives {frame} and the time fields of the text key their values for the next run. Without it, the
+ * number goes up by one from run to run, and the time is that of the run.
+ */
+CAMRING_API void camring_pipeline_stamp(struct camring_pipeline *pipeline, uint64_t frame,
+					int64_t unix_ns);
+
+/*
+ * A drawing is a list of anti-aliased shapes, texts and images, later ones on top, in the pixels of
+ * an output. Colours are 0xRRGGBBAA, where an alpha of 255 is opaque. Adding to it can fail with
+ * -ENOMEM, or with -EINVAL for a number that is out of range or NaN; it then stays as it was.
+ */
+struct camring_drawing;
+
+#define CAMRING_MAX_COORDINATE 1000000 /* either way from 0 */
+#define CAMRING_FILLED (-1)	       /* as a thickness */
+
+CAMRING_API int camring_drawing_new(struct camring_drawing **drawing);
+CAMRING_API void camring_drawing_free(struct camring_drawing *drawing);
+
+/* Keeps the memory and the glyphs, so that one drawing is cheap to fill anew for each frame. */
+CAMRING_API void camring_drawing_clear(struct camring_drawing *drawing);
+
+/* For these two, whole coordinates are the centres of pixels, and the stroke is centred too. */
+CAMRING_API int camring_drawing_line(struct camring_drawing *drawing, float x1, float y1, float x2,
+				     float y2, uint32_t color, float thickness);
+CAMRING_API int camring_drawing_circle(struct camring_drawing *drawing, float x, float y,
+				       float radius, uint32_t color, float thickness);
+
+/* Covers the pixels from @x to @x + @width - 1. The stroke lies inside. */
+CAMRING_API int camring_drawing_rectangle(struct camring_drawing *drawing, float x, float y,
+					  float width, float height, uint32_t color,
+					  float thickness);
+
+#define CAMRING_MAX_TEXT 4096 /* bytes */
+#define CAMRING_MIN_TEXT_SIZE 4
+#define CAMRING_MAX_TEXT_SIZE 512
+
+/* Zero means the default in every field. */
+struct camring_text_style {
+	const char *font;	  /* the path of a TrueType or OpenType file */
+	uint32_t size;		  /* pixels to the em; 20 */
+	uint32_t color;		  /* white */
+	uint32_t background;	  /* of the text's box; none, and a contrasting outline instead */
+	float anchor_x, anchor_y; /* the point of the box that goes to x, y; 1, 1 is bottom right */
+};
+
+/*
+ * @text is UTF-8, has no fields, and may have several lines. @style may be NULL. -EINVAL also means
+ * bad UTF-8, a font that cannot be read, or a character that it lacks.
+ */
+CAMRING_API int camring_drawing_text(struct camring_drawing *drawing, float x, float y,
+				     const char *text, const struct camring_text_style *style,
+				     struct camring_error *error);
+
+/*
+ * Adds an image of any format, in any memory, with its top left corner at @x, @y. It runs
+ * @to_rgba8 on it, which may also resize or colour it, and must make rgba8. Fails as that run does.
+ */
+CAMRING_API int camring_drawing_image(struct camring_drawing *drawing, int x, int y,
+				      struct camring_pipeline *to_rgba8,
+				      const struct camring_image *image, float opacity,
+				      struct camring_error *error);
+
+/*
+ * From the next run on, blends @drawing as it is now over the output, and over what the keys draw.
+ * It replaces the last one; NULL shows none. -EINVAL: the output is native, Bayer or points.
+ * -ENOMEM, -EIO: none is shown.
+ */
+CAMRING_API int camring_pipeline_draw(struct camring_pipeline *pipeline,
+				      const struct camring_drawing *drawing,
+				      struct camring_error *error);
+
+struct camring_point {
+	float x, y, z;
+	uint8_t r, g, b, a;
+};
+
+/*
+ * Lists, row by row, the points of @cloud that have a depth, each with the colour of its pixel in
+ * an aligned @image. @cloud is an xyz32f frame in host memory that @picture describes, and @points
+ * has room for all its pixels. @to_rgba8 is run on @image, and must make rgba8 of the cloud's
+ * size; else -EINVAL. Also fails as that run does.
+ */
+CAMRING_API int camring_cloud_color(const struct camring_picture *picture,
+				    const struct camring_image *cloud,
+				    struct camring_pipeline *to_rgba8,
+				    const struct camring_image *image, struct camring_point *points,
+				    size_t *count, struct camring_error *error);
 
 #ifdef __cplusplus
 }

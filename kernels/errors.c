@@ -21,6 +21,7 @@ int error_set(struct camring_error *error, int code, const char *format, ...)
 		return code;
 	error->key = NULL;
 	error->side = CAMRING_INPUT;
+	error->use = 0;
 	va_start(arguments, format);
 	write_text(error, 0, format, arguments);
 	va_end(arguments);
@@ -36,10 +37,18 @@ int error_blame(struct camring_error *error, enum camring_side side, const char 
 		return -EINVAL;
 	error->key = key;
 	error->side = side;
+	error->use = 0;
 	va_start(arguments, format);
 	write_text(error, 0, format, arguments);
 	va_end(arguments);
 	return -EINVAL;
+}
+
+int error_at_use(struct camring_error *error, int code, unsigned use)
+{
+	if (error)
+		error->use = use;
+	return code;
 }
 
 void error_append(struct camring_error *error, const char *format, ...)

@@ -13,4 +13,7 @@ PRINTF_LIKE(4, 5)
 int error_blame(struct camring_error *error, enum camring_side side, const char *key,
 		const char *format, ...);
 
+/* Narrows the blame to one value of a repeating setting. Returns @code. */
+int error_at_use(struct camring_error *error, int code, unsigned use);
+
 PRINTF_LIKE(2, 3) void error_append(struct camring_error *error, const char *format, ...);

@@ -3,6 +3,8 @@
 
 #include "backend.h"
 #include "common/picture.h"
+#include "draw/decor.h"
+#include "draw/mask.h"
 #include "plan/planner.h"
 
 struct camring_image camring_image_at(const struct camring_picture *picture, const void *data)
@@ -40,6 +42,8 @@ int camring_pipeline_new(struct camring_engine *engine, const struct camring_set
 
 	err = layers_load_palette(pipeline, &settings->output.colormap, error)
 		      ?: engine->backend->prepare(pipeline, error);
+	err = err ?: masker_new(engine, &settings->input, &pipeline->masker, error);
+	err = err ?: decor_prepare(pipeline, &settings->output.decor, error);
 	if (err < 0)
 		return err;
 	*out = CAMRING_MOVE(pipeline);
@@ -52,6 +56,8 @@ void camring_pipeline_free(struct camring_pipeline *pipeline)
 		return;
 	if (pipeline->prepared)
 		pipeline->engine->backend->discard(pipeline);
+	masker_free(pipeline->masker);
+	decor_free(pipeline->decor);
 	layers_release(pipeline);
 	free(pipeline);
 }
@@ -103,10 +109,11 @@ static int check_job(const struct camring_engine *engine, const struct camring_i
 
 	if (pipeline->engine != engine || pipeline->input.format != first->input.format ||
 	    pipeline->input.width != first->input.width ||
-	    pipeline->input.height != first->input.height)
+	    pipeline->input.height != first->input.height ||
+	    !maskers_agree(pipeline->masker, first->masker))
 		return error_set(error, -EINVAL,
-				 "pipelines that run together need the same engine, input format "
-				 "and input size");
+				 "pipelines that run together need the same engine, input format, "
+				 "input size and masks");
 	return check_image(&pipeline->plan.in, input, "input", error)
 		       ?: check_image(&pipeline->plan.out, &job->output, "output", error);
 }
@@ -135,14 +142,17 @@ static int follow_scene(struct camring_pipeline *pipeline, const struct camring_
 int camring_engine_run(struct camring_engine *engine, const struct camring_image *input,
 		       const struct camring_job *jobs, size_t count, struct camring_error *error)
 {
-	for (size_t i = 0; i < count; i++) {
-		int err = check_job(engine, input, &jobs[i], jobs[0].pipeline, error)
-				  ?: follow_scene(jobs[i].pipeline, input, error);
+	int err = 0;
 
-		if (err < 0)
-			return err;
-	}
-	return count ? engine->backend->run(engine, input, jobs, count, error) : 0;
+	if (count == 0)
+		return 0;
+	for (size_t i = 0; i < count && err == 0; i++)
+		err = check_job(engine, input, &jobs[i], jobs[0].pipeline, error);
+	err = err ?: masker_apply(jobs[0].pipeline->masker, &input, error);
+	for (size_t i = 0; i < count && err == 0; i++)
+		err = follow_scene(jobs[i].pipeline, input, error)
+			      ?: decor_advance(jobs[i].pipeline, error);
+	return err ?: engine->backend->run(engine, input, jobs, count, error);
 }
 
 int camring_pipeline_run(struct camring_pipeline *pipeline, const struct camring_image *input,

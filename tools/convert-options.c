@@ -158,9 +158,9 @@ void convert_options_parse(int argc, char **argv, struct convert_options *option
 		rows, take_option, "INPUT OUTPUT",
 		"Runs the daemon's conversion on a file of frames.\v"
 		"INPUT is Y4M, MJPEG, JPEG, PNG, or raw frames, which need -i format and -i size. "
-		"OUTPUT gets tightly packed frames, or one as PNG if it ends in .png; it changes "
-		"only "
-		"if all goes well. An ending that names a format, such as .nv12, stands for the "
+		"OUTPUT gets tightly packed frames, or one frame if it ends in .png, .ply or .pcd; "
+		"it changes only if all goes well. An ending that names a format, such as .nv12, "
+		"stands for the "
 		"key. "
 		"Either may be - for a pipe.\n\n"
 		"Example: camring convert -i size=640x480 -o format=gray8 clip.yuyv clip.raw"

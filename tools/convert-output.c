@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "daemon/image/cloud-file.h"
 #include "daemon/image/png.h"
 
 #define PIPE_BYTES (1 << 20)
@@ -139,10 +140,13 @@ int output_write(struct output *output, const void *bytes, size_t size, struct c
 	return 0;
 }
 
-int output_write_png(struct output *output, const struct camring_picture *picture, const void *data,
-		     struct camring_error *error)
+int output_write_still(struct output *output, const struct camring_picture *picture,
+		       const void *data, struct camring_error *error)
 {
-	int err = png_file_write(*draft ? draft : output->path, picture, data, error);
+	const char *path = *draft ? draft : output->path;
+	int err = cloud_file_applies(output->name, picture)
+			  ? cloud_file_write(path, output->name, picture, data, error)
+			  : png_file_write(path, picture, data, error);
 
 	if (err == 0 || err == -EINVAL)
 		return err;

@@ -17,6 +17,7 @@ CAMRING_DEFINE_AUTO(output)
 
 int output_write(struct output *output, const void *bytes, size_t size,
 		 struct camring_error *error);
-int output_write_png(struct output *output, const struct camring_picture *picture, const void *data,
-		     struct camring_error *error);
+/* One frame as PNG, PLY or PCD. */
+int output_write_still(struct output *output, const struct camring_picture *picture,
+		       const void *data, struct camring_error *error);
 int output_commit(struct output *output, struct camring_error *error);

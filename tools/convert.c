@@ -7,6 +7,9 @@
 
 #include "common/clock.h"
 #include "daemon/capture/source.h"
+#include "daemon/image/assets.h"
+#include "daemon/image/cloud-file.h"
+#include "draw/mask.h"
 #include "tools/commands.h"
 #include "tools/convert-options.h"
 #include "tools/convert-output.h"
@@ -22,7 +25,7 @@ struct conversion {
 	struct camring_picture picture;
 	void *pixels;
 	struct output *output;
-	bool png;
+	bool still; /* the output holds one frame */
 
 	uint64_t done, damaged;
 	int64_t started_ns, progress_ns; /* the latter is 0 while no progress is shown */
@@ -49,10 +52,12 @@ static int check_ending(const char *ending, bool compressed, struct camring_erro
 	static const char *const jpeg[] = { "jpg", "jpeg", "mjpg", "mjpeg", NULL };
 	static const char *const others[] = { "y4m", "bmp", "tif", "tiff", "gif", "webp", "ppm",
 					      "pgm", "npy", "avi", "mkv",  "mp4", NULL };
+	static const char *const stills[] = { "png", "ply", "pcd", NULL };
 
-	if (compressed && strcasecmp(ending, "png") == 0)
+	if (compressed && is_one_of(ending, stills))
 		return error_set(why, -EINVAL,
-				 "a PNG cannot hold mjpeg; leave -o format=native out");
+				 "a .%s file cannot hold mjpeg; leave -o format=native out",
+				 ending);
 	if (is_one_of(ending, others) || (!compressed && is_one_of(ending, jpeg)))
 		return error_set(why, -EINVAL,
 				 "cannot make a .%s file; name the output .png, or .raw for bare "
@@ -61,11 +66,11 @@ static int check_ending(const char *ending, bool compressed, struct camring_erro
 	return 0;
 }
 
-static int refuse_more_for_png(const struct conversion *conversion, struct camring_error *why)
+static int refuse_second_frame(const struct conversion *conversion, struct camring_error *why)
 {
 	return error_set(why, -EINVAL,
-			 "a PNG holds one frame, and %s has more; add -n 1 for the first",
-			 conversion->options.input_path);
+			 "%s holds one frame, and %s has more; add -n 1 for the first",
+			 conversion->options.output_path, conversion->options.input_path);
 }
 
 /* Everything that can be refused before the slow start of an engine. */
@@ -75,18 +80,24 @@ static int plan(struct conversion *conversion, struct camring_error *why)
 	const struct source_info *info = source_info(conversion->source);
 	struct output_format *as = &options->settings.output.as;
 	const char *ending = ending_of(options->output_path);
-	const struct format *named = format_from_name(ending);
+	bool cloud = cloud_file_is_named(options->output_path),
+	     compressed = info->mjpeg && as->native;
+	const struct format *named =
+		cloud ? format_get(CAMRING_FORMAT_XYZ32F) : format_from_name(ending);
 
 	if (!as->format && !as->native && named && named->output)
 		as->format = named;
 	options->settings.input = info->input;
-	conversion->png = strcasecmp(ending, "png") == 0;
-	if (conversion->png && info->frames > 1 && options->frames != 1)
-		return refuse_more_for_png(conversion, why);
+	conversion->still = cloud || strcasecmp(ending, "png") == 0;
+	if (conversion->still && info->frames > 1 && options->frames != 1)
+		return refuse_second_frame(conversion, why);
 
-	int err = check_ending(ending, info->mjpeg && as->native, why);
+	int err = check_ending(ending, compressed, why);
 
-	return err < 0 ? err : output_describe(&options->settings, &conversion->picture, why);
+	if (err == 0 && compressed)
+		err = masks_check_compressed(&info->input, why);
+	err = err ?: output_describe(&options->settings, &conversion->picture, why);
+	return err ?: assets_load(&options->settings.output, basename(options->input_path), why);
 }
 
 static int prepare(struct conversion *conversion, struct camring_error *why)
@@ -122,16 +133,16 @@ static int convert_frame(struct conversion *conversion, const struct source_fram
 
 	if (!conversion->pipeline)
 		return output_write(conversion->output, frame->compressed, frame->bytes, why);
-	if (conversion->png && conversion->done > 0)
-		return refuse_more_for_png(conversion, why);
+	if (conversion->still && conversion->done > 0)
+		return refuse_second_frame(conversion, why);
 
 	struct camring_image image = camring_image_at(picture, conversion->pixels);
 	int err = camring_pipeline_run(conversion->pipeline, &frame->image, &image, why);
 
 	if (err < 0)
 		return err;
-	return conversion->png
-		       ? output_write_png(conversion->output, picture, conversion->pixels, why)
+	return conversion->still
+		       ? output_write_still(conversion->output, picture, conversion->pixels, why)
 		       : output_write(conversion->output, conversion->pixels, picture->size, why);
 }
 
@@ -219,6 +230,7 @@ int command_convert(int argc, char **argv)
 	if (err < 0)
 		error(0, 0, "%s", why.text);
 	output_free(conversion.output);
+	assets_release(&conversion.options.settings.output);
 	if (conversion.pixels)
 		camring_memory_free(conversion.engine, CAMRING_MEMORY_MAPPED, conversion.pixels);
 	camring_pipeline_free(conversion.pipeline);

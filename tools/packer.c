@@ -48,6 +48,11 @@ static long rate_denominator(double fps)
 /* Y4M cannot name a matrix, and readers assume the BT.601 that the recoder gives. */
 static int start_y4m(struct packer *packer, double fps, struct camring_error *error)
 {
+	if (packer->source.format == CAMRING_FORMAT_XYZ32F)
+		return error_set(error, -EINVAL,
+				 "Y4M cannot hold the points of xyz32f; add --raw for bare floats, "
+				 "or save one cloud with `camring snap STREAM FILE.ply`");
+
 	struct sampling sampling = sampling_for(format_get(packer->source.format));
 	int err = recoder_new(&packer->source, sampling.format, &packer->recoder, error);
 

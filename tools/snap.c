@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <error.h>
 
+#include "daemon/image/cloud-file.h"
 #include "daemon/image/png.h"
 #include "tools/commands.h"
 #include "tools/common.h"
@@ -31,6 +32,9 @@ static enum camring_format png_format_for(const struct camring_picture *picture)
 
 static int save(const struct camring_frame *frame, const char *path, struct camring_error *why)
 {
+	if (cloud_file_applies(path, &frame->picture))
+		return cloud_file_write(path, path, &frame->picture, frame->data, why);
+
 	CAMRING_AUTO(recoder) *recoder = NULL;
 	const void *pixels = NULL;
 	int err = recoder_new(&frame->picture, png_format_for(&frame->picture), &recoder, why);
@@ -80,8 +84,11 @@ static const struct argp_option options[] = {
 	{ 0 },
 };
 
-static const struct argp argp = { options, parse_option, "STREAM FILE.png",
-				  "Save a stream's next frame as a PNG, whatever its format." };
+static const struct argp argp = {
+	options, parse_option, "STREAM FILE.png",
+	"Save a stream's next frame as a PNG, whatever its format.\v"
+	"An xyz32f stream gives a view of its cloud, or the points if FILE ends in .ply or .pcd."
+};
 
 int command_snap(int argc, char **argv)
 {

@@ -8,6 +8,7 @@
 #include "common/picture.h"
 #include "daemon/capture/backend.h"
 #include "daemon/image/jpeg.h"
+#include "draw/mask.h"
 
 /* USB cameras take up to 2 s over their first frame, and Jetson's driver retries after 2.5 s. */
 #define DEFAULT_STALL_S 3.0
@@ -54,6 +55,7 @@ int source_describe(struct source *source, struct camring_error *error)
 
 	if (err < 0)
 		return err;
+	input->blanked = true;
 	input->stride_bytes = source->picture.stride[0];
 	input->matrix = source->picture.matrix;
 	input->range = source->picture.range;
@@ -120,6 +122,12 @@ static int check_keys(const struct camera_settings *settings, struct camring_err
 		return error_blame(error, CAMRING_INPUT, needs_camera,
 				   "%s needs a V4L2 camera, and the device is %s", needs_camera,
 				   settings->device);
+	if (source_is_camera(settings) && settings->input.masks.count &&
+	    !settings->input.size.width)
+		return error_blame(
+			error, CAMRING_INPUT, "mask",
+			"mask needs the key size, or it would hide the wrong part if the camera "
+			"came back with another; add it, as in size = 1920x1080");
 	if (source_is_camera(settings) && !strchr(settings->device, '/'))
 		return error_blame(error, CAMRING_INPUT, "device",
 				   "device cannot be '%s'; it takes a path such as /dev/video0, "
@@ -201,10 +209,13 @@ int source_dequeue(struct source *source, bool pixels, struct source_frame *fram
 
 	int err = source->ops->dequeue(source, frame, error);
 
-	if (err < 0 || !source->info.mjpeg || decode(source, pixels, frame, error) == 0)
+	if (err < 0)
 		return err;
-	err = source_requeue(source, error);
-	return err < 0 ? err : -EBADMSG;
+	if (source->info.mjpeg && decode(source, pixels, frame, error) < 0)
+		return source_requeue(source, error) ?: -EBADMSG;
+	if (frame->image.data[0])
+		masks_blank(&source->info.input, &frame->image);
+	return 0;
 }
 
 int source_requeue(struct source *source, struct camring_error *error)

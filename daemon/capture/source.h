@@ -35,8 +35,8 @@ struct source_info {
 };
 
 struct source_frame {
-	struct camring_image image; /* unset for MJPEG that was not decoded */
-	const void *compressed;	    /* NULL unless MJPEG */
+	struct camring_image image; /* masked; unset for MJPEG that was not decoded */
+	const void *compressed;	    /* NULL unless MJPEG; not masked */
 	size_t bytes;		    /* that the source delivered */
 
 	int64_t capture_ns; /* CLOCK_MONOTONIC, and never after dequeue_ns */

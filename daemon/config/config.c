@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "daemon/image/assets.h"
+
 void config_free(struct config *config)
 {
 	if (!config)
@@ -13,6 +15,7 @@ void config_free(struct config *config)
 		free(config->cameras[i]);
 	}
 	for (unsigned i = 0; i < config->stream_count; i++) {
+		assets_release(&config->streams[i]->settings.output);
 		free(config->streams[i]->section.keys);
 		free(config->streams[i]);
 	}
@@ -65,10 +68,10 @@ struct stream_config *config_find_stream(const struct config *config, const char
 	return NULL;
 }
 
-unsigned section_key_line(const struct section *section, const char *key)
+unsigned section_key_line(const struct section *section, const char *key, unsigned use)
 {
 	for (unsigned i = 0; key && i < section->key_count; i++)
-		if (strcmp(section->keys[i].key, key) == 0)
+		if (strcmp(section->keys[i].key, key) == 0 && use-- == 0)
 			return section->keys[i].line;
 	return 0;
 }
@@ -90,7 +93,7 @@ int config_error_at(const char *file, unsigned line, const struct section *secti
 
 int section_locate(const struct section *section, int err, struct camring_error *error)
 {
-	unsigned line = section_key_line(section, error->key);
+	unsigned line = section_key_line(section, error->key, error->use);
 
 	if (!section->line)
 		return err;

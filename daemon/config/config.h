@@ -48,9 +48,9 @@ int config_parse(const char *path, const char *text, size_t size, struct config 
 		 struct camring_error *error);
 
 /*
- * Reads the file, or with @optional takes a missing one as empty, and checks all that can be known
- * without a camera. It makes the file's folder the working directory, so that relative paths in
- * any key start there. Whatever is wrong with the file is -EINVAL.
+ * Reads the file, or with @optional takes a missing one as empty, then the files that it names, and
+ * checks all that can be known without a camera. It makes the file's folder the working directory,
+ * so that relative paths in any key start there. Whatever is wrong with the file is -EINVAL.
  */
 int config_load(const char *path, bool optional, struct config **config,
 		struct camring_error *error);
@@ -66,8 +66,8 @@ struct stream_config *config_add_stream(struct config *config, const char *name)
 struct camera_config *config_find_camera(const struct config *config, const char *name);
 struct stream_config *config_find_stream(const struct config *config, const char *name);
 
-/* The line that sets @key, or 0. */
-unsigned section_key_line(const struct section *section, const char *key);
+/* The line that sets @key, or 0. @use counts the lines of a repeating key from 0. */
+unsigned section_key_line(const struct section *section, const char *key, unsigned use);
 
 /* Starts @error with the place of the key that it blames, or else of the section. Returns @err. */
 int section_locate(const struct section *section, int err, struct camring_error *error);

@@ -238,6 +238,14 @@ static int take_more_rows(struct parser *parser, const char *key)
 	return 0;
 }
 
+/* As in "#ff8000". */
+static bool looks_like_color(const char *comment)
+{
+	size_t digits = *comment == '#' ? strspn(comment + 1, "0123456789abcdefABCDEF") : 0;
+
+	return (digits == 6 || digits == 8) && !isalnum((unsigned char)comment[1 + digits]);
+}
+
 static int take_value(struct parser *parser, struct ini_entry *entry)
 {
 	char *text = skip_blanks(parser->rest);
@@ -256,7 +264,7 @@ static int take_value(struct parser *parser, struct ini_entry *entry)
 	snprintf(parser->value, sizeof(parser->value), "%.*s", (int)(comment - text), text);
 	trim_end(parser->value);
 	entry->value = parser->value;
-	if (comment[0] == '#' && isdigit((unsigned char)comment[1]))
+	if ((comment[0] == '#' && isdigit((unsigned char)comment[1])) || looks_like_color(comment))
 		entry->uncut = memcpy(parser->uncut, text, strlen(text) + 1);
 	return starts_list(parser->value) ? take_more_rows(parser, entry->key) : 0;
 }

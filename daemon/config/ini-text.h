@@ -16,7 +16,8 @@ struct ini_entry {
 	const char *key;
 	const char *value; /* without quotes or comment */
 	bool quoted;
-	/* The value with its comment, if that looks like a number sign: "Camera #2". Else NULL. */
+	/* The value with its comment, if that may be part of it: "Camera #2", "#ff8000". Else NULL.
+	 */
 	const char *uncut;
 };
 

@@ -8,6 +8,8 @@
 #include "daemon/capture/source.h"
 #include "daemon/config/config.h"
 #include "daemon/config/ini-text.h"
+#include "daemon/image/assets.h"
+#include "draw/mask.h"
 
 static bool is_undecided(const struct format *format)
 {
@@ -42,6 +44,10 @@ static int check_stream(const struct stream_config *stream, struct camring_error
 					     { 1920, 1080 } };
 	bool size_is_open = settings.input.size.width == 0;
 
+	if (settings.output.as.native &&
+	    settings.input.format == format_get(CAMRING_FORMAT_MJPEG) &&
+	    masks_check_compressed(&settings.input, error) < 0)
+		return stream_config_locate(stream, -EINVAL, error);
 	for (size_t i = 0; i < (size_is_open ? ARRAY_SIZE(sizes) : 1); i++) {
 		if (size_is_open)
 			settings.input.size = sizes[i];
@@ -88,6 +94,19 @@ static int check(const struct config *config, struct camring_error *error)
 	return err;
 }
 
+static int load_assets(struct config *config, struct camring_error *error)
+{
+	for (unsigned i = 0; i < config->stream_count; i++) {
+		struct stream_config *stream = config->streams[i];
+		int err =
+			assets_load(&stream->settings.output, stream->camera->section.name, error);
+
+		if (err < 0)
+			return stream_config_locate(stream, err, error);
+	}
+	return 0;
+}
+
 static int enter_folder(const char *path, FILE *file, struct camring_error *error)
 {
 	CAMRING_AUTO_FREE char *copy = strdup(path);
@@ -121,6 +140,8 @@ int config_load(const char *path, bool optional, struct config **out, struct cam
 		err = config_parse(path, text, size, &config, error);
 	if (err == 0)
 		err = check(config, error);
+	if (err == 0)
+		err = load_assets(config, error);
 	if (err == 0)
 		*out = CAMRING_MOVE(config);
 	return err;

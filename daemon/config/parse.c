@@ -232,12 +232,12 @@ static int take_entry(void *context, const struct ini_entry *entry, struct camri
 		return err == -ENOENT ? refuse_key(reading, entry->key, error) : err;
 
 	const struct setting *setting = kind_find_key(reading->kind, key);
-	unsigned first = section_key_line(reading->section, key);
+	unsigned first = section_key_line(reading->section, key, 0);
 
 	if (first && !(setting && setting->repeats))
 		return error_set(error, -EINVAL, "%s is given twice, first on line %u; keep one",
 				 key, first);
-	return first ? 0 : note_line(reading->section, key, entry->line, error);
+	return note_line(reading->section, key, entry->line, error);
 }
 
 static int link_stream(const struct config *config, struct stream_config *stream,

@@ -37,6 +37,17 @@ static void cuda_use_stream(struct camring_engine *engine, void *stream)
 	cuda_engine_of(engine)->callers_stream = true;
 }
 
+static int cuda_copy_rows(struct camring_engine *engine, void *to, size_t to_stride,
+			  const void *from, size_t from_stride, size_t bytes, size_t rows,
+			  struct camring_error *error)
+{
+	struct cuda_engine *cuda = cuda_engine_of(engine);
+	int err;
+
+	CUDA_ENTER(cuda, err, error);
+	return err ?: rows_copy(cuda, to, to_stride, from, from_stride, bytes, rows, error);
+}
+
 static const struct backend cuda_backend = {
 	.id = CAMRING_BACKEND_CUDA,
 	.destroy = cuda_destroy,
@@ -50,6 +61,7 @@ static const struct backend cuda_backend = {
 	.detach = cuda_detach,
 	.reaches = cuda_reaches,
 	.use_stream = cuda_use_stream,
+	.copy_rows = cuda_copy_rows,
 	.fetch_rows = cuda_fetch_rows,
 };
 

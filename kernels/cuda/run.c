@@ -59,7 +59,8 @@ int cuda_fetch_rows(struct camring_pipeline *pipeline, bool fresh, struct survey
 		err = rows_copy(cuda, (uint8_t *)gpu->survey_rows + row * bytes, 2 * bytes,
 				rows->first + row * rows->row_stride, rows->pair_stride, bytes,
 				rows->pairs, error);
-	*rows = (struct survey_rows){ gpu->survey_rows, bytes, 2 * bytes, rows->pairs };
+	*rows = (struct survey_rows){ gpu->survey_rows, bytes,	       2 * bytes,
+				      rows->pairs,	rows->first_y, rows->step_y };
 	return err == 0 && (fresh || !cuda->callers_stream) ? cuda_wait(cuda, error) : err;
 }
 

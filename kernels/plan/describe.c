@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "common/picture.h"
+#include "draw/decor.h"
+#include "draw/mask.h"
 #include "engine.h"
 #include "plan/colour.h"
 #include "plan/conflicts.h"
@@ -80,7 +82,7 @@ int input_describe(const struct input_settings *input, struct camring_picture *p
 			"pixel_range applies to floating-point formats, not to %s; remove it",
 			format->name);
 
-	int err = check_shift(input, error) ?: check_calibration(input, error);
+	int err = check_shift(input, error) ?: check_calibration(input, error) ?: masks_check(input, error);
 
 	if (err < 0)
 		return err;
@@ -130,6 +132,7 @@ int output_describe(const struct camring_settings *settings, struct camring_pict
 	int err = input_describe(&settings->input, &in, error);
 
 	err = err ?: conflicts_check(settings, to, error);
+	err = err ?: decor_check(settings, error);
 	err = err ?: framing_plan(settings, &framing, error);
 	if (err != 0)
 		return err;

@@ -67,7 +67,7 @@ void follower_measure(struct follower *follower, const struct plan *plan,
 	struct developer *developer = &follower->developer;
 	bool judged;
 
-	survey_take(&follower->survey, plan, rows);
+	survey_take(&follower->survey, plan, rows, &follower->masked);
 	if (follower->ranges) {
 		judged = judge_range(&follower->survey, plan->effects.has_holes,
 				     &follower->range_target);

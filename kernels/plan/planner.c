@@ -2,6 +2,7 @@
 #include "plan/planner.h"
 
 #include "common/picture.h"
+#include "draw/mask.h"
 #include "plan/colour.h"
 #include "plan/effects.h"
 #include "plan/framing.h"
@@ -45,6 +46,7 @@ void plan_pipeline(struct plan *plan, struct follower *follower,
 		develop_plan(&follower->developer, plan, settings, framing.shrink);
 	colour_plan(plan, settings, in, out, developed);
 	effects_plan(plan, settings, in, &framing.geometry.lens);
+	follower->masked = masks_extents(&settings->input);
 	follower->ranges = effects_range_is_automatic(settings);
 }
 
@@ -61,8 +63,9 @@ struct exposure_reading exposure_measure(const struct input_settings *input,
 	plan_input(&plan, input, &picture);
 
 	struct survey_rows rows = survey_pick_rows(&plan.in, image->data[0], image->stride[0]);
+	struct masks masked = masks_extents(input);
 
-	survey_take(&survey, &plan, &rows);
+	survey_take(&survey, &plan, &rows, &masked);
 	scene_from_survey(&scene, &survey, input->format);
 	return scene_exposure(&scene);
 }

@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: MIT
 #include "plan/survey.h"
 
+#include <string.h>
+
+#include "draw/area.h"
 #include "maths/samples.h"
 
 struct survey_rows survey_pick_rows(const struct plan_side *side, const void *data, size_t stride)
 {
 	int all_pairs = MAX(side->height / 2, 1);
 	int step = DIV_ROUND_UP(all_pairs, SURVEY_ROWS), pairs = all_pairs / step;
+	int first_y = (all_pairs - (pairs - 1) * step) / 2 * 2;
 
 	return (struct survey_rows){
-		.first = (const uint8_t *)data +
-			 (size_t)((all_pairs - (pairs - 1) * step) / 2) * 2 * stride,
+		.first = (const uint8_t *)data + (size_t)first_y * stride,
+		.first_y = first_y,
+		.step_y = 2 * step,
 		.row_stride = side->height > 1 ? stride : 0,
 		.pair_stride = (size_t)step * 2 * stride,
 		.pairs = pairs,
@@ -40,16 +45,21 @@ SHARED_INLINE float value_at(const struct plan *plan, enum sample_type type, con
 				    : (float)sample.bits;
 }
 
+/* Staggered, so that upright stripes cannot hide between the columns. */
+SHARED_INLINE int tile_x(const struct plan *plan, int columns, int pair, int column)
+{
+	int tiles = MAX(plan->in.width / 2, 1);
+
+	return 2 *
+	       (int)(((float)column + 0.25f * (float)(pair % 4)) * ((float)tiles / (float)columns));
+}
+
 SHARED_INLINE void take_row(const struct plan *plan, enum arrangement arrangement,
 			    enum sample_type type, const uint8_t *row, int row_number, int columns,
 			    float (*tile)[2][2])
 {
-	int tiles = MAX(plan->in.width / 2, 1), stagger = row_number / 2 % 4;
-	float step = (float)tiles / (float)columns;
-
 	for (int column = 0; column < columns; column++) {
-		/* Staggered, so that upright stripes cannot hide between the columns. */
-		int x = 2 * (int)(((float)column + 0.25f * (float)stagger) * step);
+		int x = tile_x(plan, columns, row_number / 2, column);
 
 		for (int i = 0; i < 2; i++) {
 			int index = channel_index(arrangement, 0, MIN(x + i, plan->in.width - 1));
@@ -63,7 +73,27 @@ SHARED_INLINE void take_row(const struct plan *plan, enum arrangement arrangemen
 	}
 }
 
-void survey_take(struct survey *survey, const struct plan *plan, const struct survey_rows *rows)
+/* A mask's black would pass for the sensor's black level, or for the coldest thing in view. */
+static void omit_masked(struct survey *survey, const struct plan *plan,
+			const struct survey_rows *rows, int columns, const struct masks *masked)
+{
+	int kept = 0;
+
+	for (int i = 0; i < survey->count; i++) {
+		struct rectangle tile = { tile_x(plan, columns, i / columns, i % columns),
+					  rows->first_y + i / columns * rows->step_y, 2, 2 };
+		unsigned mask = 0;
+
+		while (mask < masked->count && !area_pixels(area_overlap(tile, masked->at[mask])))
+			mask++;
+		if (mask == masked->count)
+			memmove(survey->tile[kept++], survey->tile[i], sizeof(survey->tile[i]));
+	}
+	survey->count = kept;
+}
+
+void survey_take(struct survey *survey, const struct plan *plan, const struct survey_rows *rows,
+		 const struct masks *masked)
 {
 	int columns = CLAMP(plan->in.width / 2, 1, SURVEY_COLUMNS);
 
@@ -86,4 +116,6 @@ void survey_take(struct survey *survey, const struct plan *plan, const struct su
 			survey->count = 0;
 		}
 	}
+	if (masked->count)
+		omit_masked(survey, plan, rows, columns, masked);
 }

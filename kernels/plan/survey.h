@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "draw/keys.h"
 #include "plan/plan.h"
 
 #define SURVEY_COLUMNS 64
@@ -16,6 +17,7 @@ struct survey_rows {
 	size_t row_stride; /* within a pair */
 	size_t pair_stride;
 	int pairs;
+	int first_y, step_y; /* where the pairs lie in the frame */
 };
 
 /* 2x2 tiles of the first channel's samples, or of flow's speeds, by row and column. */
@@ -28,4 +30,6 @@ struct survey {
 /* Picks the rows of a frame whose first plane is at @data. Reads nothing. */
 struct survey_rows survey_pick_rows(const struct plan_side *side, const void *data, size_t stride);
 
-void survey_take(struct survey *survey, const struct plan *plan, const struct survey_rows *rows);
+/* Leaves out the tiles that touch @masked. */
+void survey_take(struct survey *survey, const struct plan *plan, const struct survey_rows *rows,
+		 const struct masks *masked);

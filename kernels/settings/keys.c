@@ -190,6 +190,12 @@ static bool parse_distortion(const struct setting *setting, const char *text, vo
 #define IN(field) offsetof(struct input_settings, field)
 #define OUT(field) offsetof(struct output_settings, field)
 
+#define STROKE ", then any of color=C (a name, R,G,B or #RRGGBB), alpha=0..1 and thickness=PIXELS"
+#define SHAPE_LIMIT "; up to 64 shapes in all"
+#define OF_TEXTS " of all texts, or of each in turn."
+#define POSITION "X,Y of the top left corner, or a name"
+#define COLOR "R,G,B or R,G,B,A from 0 to 255, #RRGGBB or #RRGGBBAA, or a name"
+
 const struct setting input_keys[] = {
 	{ "format", parse_input_format, IN(format), "a V4L2 fourcc or a name",
 	  "the camera's best mode", "How the pixels are stored.", input_format_names },
@@ -217,6 +223,8 @@ const struct setting input_keys[] = {
 	{ "depth_unit", parse_one, IN(depth_unit), "metres from 0.000000001 to 1000",
 	  "0.001, or 1 for floating point", "The distance that a depth sample of 1 stands for.",
 	  .min = 1e-9, .max = 1000 },
+	{ "mask", parse_mask, IN(masks), "X,Y,WIDTHxHEIGHT, up to 32 times", "none",
+	  "Turns these sensor pixels black before any stream sees the frame.", .repeats = true },
 	{ 0 },
 };
 
@@ -299,6 +307,34 @@ const struct setting output_keys[] = {
 	  "Multiplies the filter's result.", .max = 1000 },
 	{ "threshold", parse_one, OUT(threshold), "a number from 0 (black) to 1 (white)", "none",
 	  "Samples above it become white and the rest black, after any filter.", .max = 1 },
+	{ "line", parse_line, OUT(decor.shapes), "X1,Y1,X2,Y2" STROKE SHAPE_LIMIT, "none",
+	  "Draws a line, in the stream's pixels.", .repeats = true },
+	{ "rectangle", parse_box, OUT(decor.shapes),
+	  "X,Y,WIDTHxHEIGHT" STROKE ", or fill" SHAPE_LIMIT, "none",
+	  "Draws a rectangle, in the stream's pixels.", .repeats = true },
+	{ "circle", parse_circle, OUT(decor.shapes), "X,Y,RADIUS" STROKE ", or fill" SHAPE_LIMIT,
+	  "none", "Draws a circle, in the stream's pixels.", .repeats = true },
+	{ "text", parse_string, OUT(decor.texts), "1 to 511 bytes of UTF-8, up to 8 times", "none",
+	  "Writes a text, filling in {camera}, {frame}, {date}, {time}, {ms}, {zone} and {utc}.",
+	  .repeats = true },
+	{ "font", parse_string, OUT(decor.fonts), "the path of a TrueType or OpenType file",
+	  "DejaVu Sans", "The font" OF_TEXTS, .repeats = true },
+	{ "text_position", parse_position, OUT(decor.text_positions), POSITION, "top-left",
+	  "The place" OF_TEXTS, position_names, .repeats = true },
+	{ "text_size", parse_text_size, OUT(decor.text_sizes), "pixels from 4 to 512",
+	  "1/27 of the height; less if the text would not fit", "The size" OF_TEXTS,
+	  .repeats = true },
+	{ "text_color", parse_color, OUT(decor.text_colors), COLOR, "white, outlined",
+	  "The colour" OF_TEXTS, color_names, .repeats = true },
+	{ "text_background", parse_color, OUT(decor.text_backgrounds), COLOR, "none",
+	  "The background" OF_TEXTS, color_names, .repeats = true },
+	{ "overlay", parse_string, OUT(decor.overlays), "the path of a PNG file, up to 8 times",
+	  "none", "Lays an image over the picture, with its transparency.", .repeats = true },
+	{ "overlay_position", parse_position, OUT(decor.overlay_positions), POSITION, "top-left",
+	  "The place of all overlays, or of each in turn.", position_names, .repeats = true },
+	{ "overlay_opacity", parse_opacity, OUT(decor.overlay_opacities),
+	  "a number from 0 to 1, or a percentage", "1",
+	  "The opacity of all overlays, or of each in turn.", .repeats = true },
 	{ 0 },
 };
 

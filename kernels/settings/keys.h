@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The keys of a pipeline. All zero means "nothing set", and the structs own no memory, so they
- * can be copied, and compared with memcmp().
+ * can be copied, and compared with memcmp() up to the overlays' borrowed pixels.
  */
 #pragma once
 
 #include "bounds.h"
 #include "common/format.h"
+#include "draw/keys.h"
 #include "maths/taps.h"
 #include "settings/values.h"
 
@@ -25,7 +26,9 @@ struct input_settings {
 	struct numbers distortion;
 	enum lens_model lens;
 	struct numbers depth_unit;
-	bool opaque; /* no key: a camera's alpha samples mean nothing */
+	struct masks masks;
+	bool blanked; /* no key: frames come with the masks applied */
+	bool opaque;  /* no key: a camera's alpha samples mean nothing */
 };
 
 struct output_format {
@@ -94,6 +97,8 @@ struct output_settings {
 	enum filter filter;
 	uint32_t filter_radius;
 	struct numbers filter_scale, threshold;
+
+	struct decor_settings decor; /* last, as it ends in borrowed pixels */
 };
 
 struct camring_settings {

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-config_test_libs = libsupport.la libconfig.la libcapture.la libprotocol.la libkernels.la
+config_test_libs = libsupport.la libconfig.la libcapture.la libimage.la libprotocol.la libkernels.la
 config_tests = tests/config/test-check tests/config/test-manual tests/config/test-parse
 check_PROGRAMS += $(config_tests)
 TESTS += $(config_tests)

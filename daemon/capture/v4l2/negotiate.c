@@ -101,11 +101,11 @@ static int check_grant(const struct camera *camera, const struct mode_list *mode
 		return 0;
 	if (!camera->signal.size.width)
 		return refuse(camera, modes, "size", layout, error);
-	return error_set(error, -ENOLINK,
-			 "%s has a signal of %ux%u, and size is %ux%u; remove size to follow the "
-			 "signal",
-			 path, camera->signal.size.width, camera->signal.size.height,
-			 wanted->size.width, wanted->size.height);
+	return error_set(error, -ENOLINK, "%s has a signal of %ux%u, and size is %ux%u; %s", path,
+			 camera->signal.size.width, camera->signal.size.height, wanted->size.width,
+			 wanted->size.height,
+			 wanted->masks.count ? "change the signal, or size and mask"
+					     : "remove size to follow the signal");
 }
 
 static double request_interval(const struct device *device, double fps)
