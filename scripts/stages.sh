@@ -115,7 +115,7 @@ staged_install() {
 	plain_build
 	staged=$PWD/staged/$1
 	rm -rf "$staged"
-	in_build make --silent install DESTDIR="$staged"
+	in_build make install DESTDIR="$staged" >/dev/null
 }
 
 stage_library() {

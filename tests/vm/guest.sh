@@ -11,7 +11,7 @@ reference=/run/tests/reference
 vivid_driver=/sys/bus/platform/drivers/vivid
 
 fail() {
-	echo "line ${BASH_LINENO[-3]}: $*"
+	echo "line ${BASH_LINENO[-5]}: $*"
 	exit 1
 }
 
@@ -102,7 +102,7 @@ property_matches() { # property_matches NAME PATTERN
 }
 
 journal() {
-	journalctl -q -o cat --after-cursor="$cursor" -u 'camring*' "$@"
+	journalctl -q -o cat --cursor="$cursor" -u 'camring*' "$@"
 }
 
 logged() { # logged PATTERN
@@ -155,8 +155,11 @@ run_case() {
 		sed 's/^/    /' /run/case.log
 	else
 		echo "FAILED ${1#case_}"
-		{ cat /run/case.log && grep -rs . /run/tests --include='*.report' -h | xargs &&
-			journal -n 25; } | sed 's/^/    /'
+		{
+			cat /run/case.log
+			find /run/tests -name '*.report' -exec paste -s {} +
+			journal | tail -n 25
+		} | sed 's/^/    /'
 	fi
 	reset
 	return $status

@@ -151,14 +151,16 @@ case_sibling_instances_share_the_directory() {
 }
 
 case_an_instance_starts_with_its_camera() {
+	local rule=/etc/udev/rules.d/70-plugged.rules
 	unplug
 	small_config >/etc/camring/plugged.ini
-	systemctl add-wants --runtime dev-video0.device camring@plugged.service 2>/dev/null
+	echo 'SUBSYSTEM=="video4linux", ENV{SYSTEMD_WANTS}+="camring@plugged.service"' >$rule
+	udevadm control --reload
 	plug
 	eventually test -S /run/camring/front
 	reads alice front
-	rm -r /run/systemd/system/dev-video0.device.wants
-	systemctl daemon-reload
+	rm $rule
+	udevadm control --reload
 }
 
 case_only_the_streams_group_reads() {
