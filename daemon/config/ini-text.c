@@ -206,9 +206,14 @@ static bool looks_like_numbers(const char *text)
 	return !*text || strchr("0123456789+-.,])", *text);
 }
 
+/* A pasted list may have a label before it: "np.array([", "data: [", "k:". */
 static bool starts_list(const char *value)
 {
-	return looks_like_numbers(value) || match(value, "array(") || match(value, "np.array(");
+	const char *bracket = strchr(value, '[');
+
+	if (looks_like_numbers(value) || value[strlen(value) - 1] == ':')
+		return true;
+	return bracket && looks_like_numbers(bracket) && open_brackets(value) > 0;
 }
 
 /* Appends the following lines of numbers to parser->value. */
@@ -222,6 +227,7 @@ static int take_more_rows(struct parser *parser, const char *key)
 	for (; read_content(parser, &row) > 0 && looks_like_numbers(row); before = parser->cursor) {
 		*find_comment(row, depth) = '\0';
 		squeeze_blanks(row);
+		row += match(row, "- "); /* an item of a YAML list */
 		if (length + 1 + strlen(row) > INI_MAX_LINE_BYTES)
 			return error_set(parser->error, -EINVAL,
 					 "the value of %s is longer than %d bytes", key,

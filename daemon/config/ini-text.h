@@ -16,8 +16,7 @@ struct ini_entry {
 	const char *key;
 	const char *value; /* without quotes or comment */
 	bool quoted;
-	/* The value with its comment, if that may be part of it: "Camera #2", "#ff8000". Else NULL.
-	 */
+	/* NULL, or the value with a comment that may be part of it: "Camera #2", "#ff8000". */
 	const char *uncut;
 };
 

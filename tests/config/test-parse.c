@@ -34,7 +34,7 @@ static char *repeat(const char *piece, size_t count)
 	char *text = keep(calloc(count + 1, strlen(piece)));
 
 	for (size_t i = 0; i < count; i++)
-		memcpy(text + i * strlen(piece), piece, strlen(piece));
+		memcpy(text + i * strlen(piece), piece, strlen(piece) + 1);
 	return text;
 }
 
@@ -116,6 +116,28 @@ START_TEST(text_stays_text)
 		parse(text_printf("[stream a]\n[camera a]\ndevice = %s\n", texts[_i].typed));
 
 	ck_assert_str_eq(config->cameras[0]->settings.device, texts[_i].meant);
+}
+END_TEST
+
+static const char *const calibrations[] = {
+	/* NumPy's print and repr, cv::Mat, FileStorage, and ROS 1 and 2. */
+	"[[500.5   0.  320. ]\n [  0.  501.  240. ]\n [  0.    0.    1. ]]",
+	"array([[5.005e+02, 0.e+00, 3.2e+02],\n  [0., 501., 240.],\n  [0., 0., 1.]])",
+	"np.array([\n  [500.5, 0, 320],\n  [0, 501, 240],\n  [0, 0, 1],\n])",
+	"[500.5, 0, 320;\n 0, 501, 240;\n 0, 0, 1]",
+	"data: [ 5.0050000000000000e+02, 0., 320., 0.,\n   501., 240., 0., 0., 1. ]",
+	"\n500.500000 0.000000 320.000000\n0.000000 501.000000 240.000000\n0.0 0.0 1.000000",
+	"K: [500.5, 0.0, 320.0, 0.0, 501.0, 240.0, 0.0, 0.0, 1.0]",
+	"k:\n- 500.5\n- 0.0\n- 320.0\n- 0.0\n- 501.0\n- 240.0\n- -0.0\n- 0.0\n- 1.0",
+};
+
+START_TEST(a_calibration_can_be_pasted)
+{
+	CAMRING_AUTO(config) *config =
+		parse(text_printf(CAMERA "intrinsics = %s\n[stream a]\n", calibrations[_i]));
+
+	ck_assert_mem_eq(config->cameras[0]->settings.input.intrinsics.at,
+			 ((double[]){ 500.5, 501, 320, 240 }), 4 * sizeof(double));
 }
 END_TEST
 
@@ -267,6 +289,7 @@ void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, a_file_means_what_its_author_meant, 0, ARRAY_SIZE(spellings));
 	tcase_add_loop_test(tests, text_stays_text, 0, ARRAY_SIZE(texts));
+	tcase_add_loop_test(tests, a_calibration_can_be_pasted, 0, ARRAY_SIZE(calibrations));
 	tcase_add_test(tests, long_lines_are_read_whole);
 	tcase_add_loop_test(tests, a_mistake_is_placed_and_explained, 0, ARRAY_SIZE(mistakes));
 	tcase_add_test(tests, utf16_is_named);
