@@ -327,8 +327,11 @@ int stream_update(struct stream *stream, const struct stream_config *config, boo
 
 bool stream_fails_with(const struct stream *stream, const struct stream_config *config)
 {
-	return *stream->problem.text &&
-	       memcmp(&stream->config->settings, &config->settings, sizeof(config->settings)) == 0;
+	const struct stream_settings *old = &stream->config->settings, *new = &config->settings;
+	size_t skip = sizeof(old->output);
+
+	return *stream->problem.text && assets_and_keys_equal(&old->output, &new->output) &&
+	       memcmp((const char *)old + skip, (const char *)new + skip, sizeof(*old) - skip) == 0;
 }
 
 const struct stream_config *stream_config(const struct stream *stream)

@@ -180,6 +180,30 @@ START_TEST(no_frame_or_reader_outlives_an_access_rule)
 }
 END_TEST
 
+static uint8_t first_byte(const struct camring_frame *frame)
+{
+	return *(const uint8_t *)frame->data;
+}
+
+START_TEST(no_frame_outlives_a_mask_unless_it_is_held)
+{
+	struct camringd *daemon = camringd_start(PATTERN_CAMERA OTHER, NULL);
+	struct camring *behind = open_stream("other", CAMRING_EVERY);
+	struct camring *ahead = open_stream("other", CAMRING_LATEST);
+	const struct camring_frame *held = take_frame(behind);
+	bool new_ring;
+
+	frame_from_now(ahead, &new_ring); /* so that frames wait for the reader behind */
+	camringd_reload(daemon, PATTERN_CAMERA "mask = 0,0,8x8\n" OTHER);
+	ck_assert_uint_eq(first_byte(take_frame(behind)), 0);
+	ck_assert_uint_eq(first_byte(take_frame(ahead)), 0);
+	assert_bars(held);
+	camring_close(behind);
+	camring_close(ahead);
+	camringd_stop(daemon);
+}
+END_TEST
+
 static const struct {
 	const char *file, *message;
 } bad_files[] = {
@@ -264,6 +288,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_reader_follows_its_stream_to_another_camera);
 	tcase_add_test(tests, a_removed_stream_is_gone);
 	tcase_add_test(tests, camera_keys_reopen_the_camera);
+	tcase_add_test(tests, no_frame_outlives_a_mask_unless_it_is_held);
 	tcase_add_test(tests, no_frame_or_reader_outlives_an_access_rule);
 	tcase_add_loop_test(tests, a_bad_file_changes_nothing_and_says_why, 0,
 			    ARRAY_SIZE(bad_files));
