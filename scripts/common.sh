@@ -8,7 +8,7 @@ PATH=$PATH:/usr/sbin:/sbin
 build_tools=(autoconf automake gcc libtool make pkg-config)
 build_libraries=(libacl1-dev libc6-dev libfreetype-dev libinih-dev libjansson-dev libjpeg-dev
 	libpng-dev libsystemd-dev libv4l-dev)
-test_packages=(ccache check git)
+test_packages=(ccache check fonts-dejavu-core git)
 
 as_root() {
 	if [ "$EUID" = 0 ]; then "$@"; else sudo "$@"; fi

@@ -90,6 +90,7 @@ stage_aarch64() {
 # The installed toolkit, for a Jetson Orin's SM.
 stage_nvcc() {
 	PATH=$PATH:/usr/local/cuda/bin command -v nvcc || skip "the CUDA toolkit is not installed"
+	need g++
 	build nvcc --with-cuda --with-cuda-archs=87 --prefix=/usr --sysconfdir=/etc
 }
 
