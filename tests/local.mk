@@ -20,3 +20,4 @@ include tests/kernels/local.mk
 include tests/fake-cuda/local.mk
 include tests/bench/local.mk
 include tests/config/local.mk
+include tests/ring/local.mk
