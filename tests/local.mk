@@ -18,6 +18,7 @@ include tests/daemon/local.mk
 
 include tests/kernels/local.mk
 include tests/fake-cuda/local.mk
+include tests/draw/local.mk
 include tests/bench/local.mk
 include tests/config/local.mk
 include tests/ring/local.mk

@@ -159,11 +159,12 @@ static uint32_t margin_of(struct size frame)
 }
 
 /* Unless it was given, the size follows the frame's height, and shrinks for a long text. */
-static int caption_measure(struct decor *decor, struct caption *caption, struct size frame,
-			   struct camring_error *error)
+static int caption_measure(struct decor *decor, struct caption *caption, struct position position,
+			   struct size frame, struct camring_error *error)
 {
 	struct camring_text_style *style = &caption->style;
-	uint32_t room = frame.width - 2 * margin_of(frame);
+	uint32_t room = position.named ? frame.width - 2 * margin_of(frame)
+				       : (uint32_t)MAX(frame.width - position.point.x, 0);
 	bool fitted = !style->size;
 
 	if (fitted)
@@ -198,7 +199,9 @@ static int caption_init(struct decor *decor, const struct decor_settings *settin
 	caption->changes = fields_fill(caption->text, decor->camera, after_a_month, caption->shown);
 
 	int err = fields_check(caption->text, decor->camera, error)
-			  ?: caption_measure(decor, caption, frame, error);
+			  ?: caption_measure(decor, caption,
+					     position_of(&settings->text_positions, index), frame,
+					     error);
 
 	if (err == 0 && caption->changes)
 		err = text_measure(decor->drawing, FIELD_CHARACTERS, &caption->style, &unused,

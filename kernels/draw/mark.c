@@ -193,6 +193,20 @@ static inline void pixel_cover(uint8_t *below, const uint8_t *rgb, unsigned alph
 	below[3] = (both + 127) / 255;
 }
 
+/* A convex shape covers all of a run that lies between two covered pixels. */
+static struct rectangle solid_part(const struct shape *shape, struct rectangle run)
+{
+	int left = run.x, right = run.x + run.width;
+
+	if (shape->kind != SHAPE_LINE && !is_filled(shape))
+		return (struct rectangle){ 0 };
+	while (left < right && shape_coverage(shape, left, run.y) < 1)
+		left++;
+	while (left < right && shape_coverage(shape, right - 1, run.y) < 1)
+		right--;
+	return area_between(left, run.y, right, run.y + 1);
+}
+
 static void paint_run(const struct mark *mark, const uint8_t *images, struct rectangle run,
 		      const struct canvas *canvas)
 {
@@ -202,9 +216,13 @@ static void paint_run(const struct mark *mark, const uint8_t *images, struct rec
 	uint8_t *to =
 		canvas->rgba + 4 * ((size_t)(run.y - place->y) * place->width + (run.x - place->x));
 	size_t from = (size_t)(run.y - bounds->y) * bounds->width + (run.x - bounds->x);
+	bool is_shape = mark->kind == MARK_SHAPE || mark->kind == MARK_PLATE;
+	struct rectangle solid = is_shape ? solid_part(&mark->shape, run) : (struct rectangle){ 0 };
 
 	for (int x = run.x; x < run.x + run.width; x++, to += 4, from++) {
-		if (mark->kind == MARK_IMAGE) {
+		if (rectangle_holds(solid, x, run.y)) {
+			pixel_cover(to, rgb, alpha);
+		} else if (mark->kind == MARK_IMAGE) {
 			const uint8_t *pixel = images + mark->image_offset + 4 * from;
 
 			pixel_cover(to, pixel, (pixel[3] * alpha + 127) / 255);
