@@ -49,6 +49,7 @@ void directory_ring_settings(const struct directory *directory,
 	memset(ring, 0, sizeof(*ring));
 	ring->history = stream->slots ? stream->slots : RING_DEFAULT_HISTORY;
 	ring->max_memory_bytes = stream->max_memory_bytes;
+	ring->on_gpu = stream->memory == STREAM_MEMORY_GPU;
 	ring->group = group->given ? group->id : RING_NO_GROUP;
 	ring->mode = stream->mode ? stream->mode : group->given ? 0660 : 0600;
 }

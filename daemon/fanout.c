@@ -104,6 +104,7 @@ static void publish(const struct outlet *outlet, const struct source_frame *fram
 						    .driver_stamp_ns = frame->driver_ns,
 						    .driver_sequence = frame->driver_sequence,
 						    .time_trusted = frame->capture_trusted,
+						    .geometry = &outlet->geometry,
 					    });
 }
 

@@ -17,6 +17,7 @@ struct outlet {
 	struct ring_writer *writer;
 	struct camring_pipeline *pipeline; /* NULL passes the compressed bytes on */
 	struct camring_picture picture;
+	struct camring_geometry geometry;
 	struct pacer pacer;
 	int64_t converted_ns; /* the capture time of the last frame that it converted */
 };

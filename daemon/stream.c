@@ -76,6 +76,23 @@ static int plan_pipeline(struct plan *plan, struct camring_engine *engine,
 	return err;
 }
 
+static int check_memory(const struct stream *stream, struct camring_error *error)
+{
+	const struct stream_settings *settings = &stream->config->settings;
+
+	if (settings->memory != STREAM_MEMORY_GPU)
+		return 0;
+	if (camring_engine_backend(stream->feed->fanout.engine) != CAMRING_BACKEND_CUDA)
+		return error_blame(
+			error, CAMRING_OUTPUT, "memory",
+			"memory = gpu needs the CUDA back end, but this is %s; remove it",
+			camring_engine_describe(stream->feed->fanout.engine));
+	if (stream->feed->info->mjpeg && settings->output.as.native)
+		return error_blame(error, CAMRING_OUTPUT, "memory",
+				   "memory = gpu cannot hold MJPEG; remove it, or format = native");
+	return 0;
+}
+
 static int plan_new(const struct stream *stream, struct plan **out, struct camring_error *error)
 {
 	const struct stream_settings *settings = &stream->config->settings;
@@ -91,13 +108,17 @@ static int plan_new(const struct stream *stream, struct plan **out, struct camri
 	plan->outlet.writer = stream->writer;
 	plan->outlet.pacer.period_ns = settings->fps ? llround(NS_PER_S / settings->fps) : 0;
 
-	int err = info->mjpeg && settings->output.as.native
-			  ? plan_compressed(plan, error)
-			  : plan_pipeline(plan, stream->feed->fanout.engine, error);
+	int err = check_memory(stream, error);
 
 	if (err == 0)
-		*out = CAMRING_MOVE(plan);
-	return err;
+		err = info->mjpeg && settings->output.as.native
+			      ? plan_compressed(plan, error)
+			      : plan_pipeline(plan, stream->feed->fanout.engine, error);
+	if (err < 0)
+		return err;
+	plan->outlet.geometry = output_geometry(&plan->settings);
+	*out = CAMRING_MOVE(plan);
+	return 0;
 }
 
 /* Takes effect between two frames. */
@@ -120,13 +141,14 @@ static unsigned describe_path(const struct stream *stream, char *path, size_t si
 	const struct source_info *info = stream->feed->info;
 	bool cuda = camring_engine_backend(stream->feed->fanout.engine) == CAMRING_BACKEND_CUDA;
 	bool converts = stream->plan->outlet.pipeline;
-	bool copies = !converts || (cuda && stream->unregistered);
+	bool copies = !converts || (cuda && stream->unregistered && !stream->ring.on_gpu);
 
 	snprintf(path, size, "%s -> %s", info->path,
 		 !converts ? "copy to the ring"
 		 : copies  ? "CUDA kernel -> copy to the ring, which CUDA would not register"
-		 : cuda	   ? "CUDA kernel -> registered ring"
-			   : "CPU -> ring");
+		 : stream->ring.on_gpu ? "CUDA kernel -> ring in device memory"
+		 : cuda		       ? "CUDA kernel -> registered ring"
+				       : "CPU -> ring");
 	return info->copies + copies;
 }
 

@@ -4,7 +4,7 @@
  *
  * Functions that can fail return 0 or a negative errno, write their outputs only on success, and
  * leave an explanation for camring_last_error(). A handle belongs to one thread at a time, except
- * that any thread may call camring_release() at any time. A forked child opens its own.
+ * that any thread may make the calls on a held frame at any time. A forked child opens its own.
  */
 #ifndef CAMRING_H
 #define CAMRING_H
@@ -32,10 +32,11 @@ enum camring_mode {
 
 /* Zero means the default in every field. */
 struct camring_options {
-	uint32_t mode;	 /* enum camring_mode */
-	uint32_t holds;	 /* frames that may be held at once */
-	int32_t wait_ms; /* for a stream that is not there yet; -1 waits for good */
-	uint32_t reserved[13];
+	uint32_t mode;	      /* enum camring_mode */
+	uint32_t holds;	      /* frames that may be held at once */
+	int32_t wait_ms;      /* for a stream that is not there yet; -1 waits for good */
+	uint32_t cuda_device; /* the ordinal that camring_frame_cuda() uses for host memory */
+	uint32_t reserved[12];
 };
 
 enum camring_state {
@@ -53,7 +54,7 @@ enum camring_state {
 
 /* The library owns these, and may add fields at the end. */
 struct camring_frame {
-	const void *data; /* read-only and page-aligned */
+	const void *data; /* read-only and page-aligned; NULL in a stream with memory = gpu */
 	size_t size;	  /* in bytes; it varies in a compressed stream */
 	uint32_t width;
 	uint32_t height;
@@ -74,6 +75,20 @@ struct camring_frame {
 	int64_t driver_stamp_ns; /* as the driver gave them */
 	uint64_t driver_sequence;
 	double fps; /* the rate that the camera granted, or 0 if it has none */
+
+	struct camring_geometry geometry; /* its lens is the stream's own calibration */
+};
+
+enum camring_cuda_path {
+	CAMRING_CUDA_MAPPED,   /* the ring's host memory, with no copy */
+	CAMRING_CUDA_UPLOADED, /* one copy, since CUDA would not take read-only memory */
+	CAMRING_CUDA_RESIDENT, /* the ring's device memory, with no copy */
+};
+
+struct camring_cuda {
+	const void *data; /* a device pointer in the primary context; never write through it */
+	int32_t device;	  /* its ordinal */
+	uint32_t path;	  /* enum camring_cuda_path */
 };
 
 /*
@@ -103,8 +118,36 @@ CAMRING_API void camring_close(struct camring *ring);
 CAMRING_API int camring_acquire(struct camring *ring, int timeout_ms,
 				const struct camring_frame **frame);
 
-/* Accepts a NULL @frame. */
+/* Accepts a NULL @frame. Not for a CUDA callback, since it may call CUDA. */
 CAMRING_API void camring_release(struct camring *ring, const struct camring_frame *frame);
+
+/*
+ * Makes a held frame readable by the caller's kernels, at once and until the frame's release. The
+ * first call loads the CUDA driver. -ENODEV: there is no driver or no such GPU. -ENOMEM, -EIO: a
+ * CUDA call failed. -EINVAL: the frame is not held.
+ */
+CAMRING_API int camring_frame_cuda(struct camring *ring, const struct camring_frame *frame,
+				   struct camring_cuda *cuda);
+
+/* Copies a held frame's frame->size bytes to the host, wherever it is. Errors as above. */
+CAMRING_API int camring_frame_copy(struct camring *ring, const struct camring_frame *frame,
+				   void *buffer);
+
+/*
+ * Releases the frame once the work now queued on @stream (a cudaStream_t or CUstream) is done, and
+ * does not wait for that. If camring_acquire() needs the hold sooner it waits, whatever its
+ * time-out. Errors as above; the frame is then still held.
+ */
+CAMRING_API int camring_release_after(struct camring *ring, const struct camring_frame *frame,
+				      void *stream);
+
+/*
+ * Maps @count points, as x, y pairs, from the stream's pixels to the sensor's, undoing crops,
+ * sizes, turns and warps. Whole numbers are pixel centres. @mapped may be @points. It reads only
+ * frame->geometry, so a copy of the struct serves after the release.
+ */
+CAMRING_API void camring_map_to_sensor(const struct camring_frame *frame, const float *points,
+				       size_t count, float *mapped);
 
 /*
  * Takes one frame from each of @count different handles, all captured within @tolerance_ns, and

@@ -11,6 +11,8 @@ libprotocol_la_SOURCES = \
 	lib/ring/address.h \
 	lib/ring/geometry.c \
 	lib/ring/geometry.h \
+	lib/ring/gpu.c \
+	lib/ring/gpu.h \
 	lib/ring/layout.h \
 	lib/ring/limits.h \
 	lib/ring/message.c \
@@ -23,6 +25,9 @@ noinst_LTLIBRARIES += libreader.la
 libreader_la_SOURCES = \
 	lib/reader/connection.c \
 	lib/reader/connection.h \
+	lib/reader/cuda.c \
+	lib/reader/device.c \
+	lib/reader/device.h \
 	lib/reader/failure.c \
 	lib/reader/failure.h \
 	lib/reader/handle.c \
@@ -30,6 +35,7 @@ libreader_la_SOURCES = \
 	lib/reader/link.c \
 	lib/reader/link.h \
 	lib/reader/names.c \
+	lib/reader/points.c \
 	lib/reader/route.c \
 	lib/reader/route.h \
 	lib/reader/set.c

@@ -21,6 +21,7 @@ struct cat {
 	struct camring *ring;
 	struct packer *packer;
 	struct spool *spool;
+	void *fetched;
 	enum camring_state reported;
 	uint64_t written, gaps;
 };
@@ -100,12 +101,15 @@ static int write_frame(struct cat *cat, const struct camring_frame *frame)
 static int copy_frames(struct cat *cat)
 {
 	while (!interrupted && (!cat->wanted || cat->written < cat->wanted)) {
-		const struct camring_frame *frame;
-		int err = camring_acquire(cat->ring, SILENCE_MS, &frame);
+		const struct camring_frame *held;
+		struct camring_frame frame;
+		int err = camring_acquire(cat->ring, SILENCE_MS, &held);
 
 		if (err == 0) {
-			err = write_frame(cat, frame);
-			camring_release(cat->ring, frame);
+			err = fetch_pixels(cat->ring, held, &frame, &cat->fetched);
+			if (err == 0)
+				err = write_frame(cat, &frame);
+			camring_release(cat->ring, held);
 			if (err < 0)
 				return err;
 		} else if (err == -ETIMEDOUT) {
@@ -128,6 +132,7 @@ static bool record(struct cat *cat)
 
 	camring_close(cat->ring);
 	packer_free(cat->packer);
+	free(cat->fetched);
 
 	int write_err = spool_finish(cat->spool);
 

@@ -105,9 +105,10 @@ json_t *census_entry_full_json(const struct census_entry *stream)
 				 *notes->problem ? notes->problem : NULL, "backend", notes->backend,
 				 "path", notes->path, "copies", count_of(notes->copies)));
 	merged(object,
-	       json_pack("{sI sI sI sI}", "history", count_of(geometry->history), "slots",
-			 count_of(status->slots), "max_slots", count_of(geometry->max_slots),
-			 "memory_bytes", count_of(ring_slot_offset(geometry, status->slots))));
+	       json_pack("{ss sI sI sI sI}", "memory", geometry->gpu_bytes ? "gpu" : "host",
+			 "history", count_of(geometry->history), "slots", count_of(status->slots),
+			 "max_slots", count_of(geometry->max_slots), "memory_bytes",
+			 count_of(ring_memory_bytes(geometry, status->slots))));
 	merged(object, json_pack("{sI s{sI sI sI}}", "published", count_of(status->published),
 				 "drops", "driver", count_of(status->drops[RING_DROP_DRIVER]),
 				 "damaged", count_of(status->drops[RING_DROP_DAMAGED]), "daemon",

@@ -38,6 +38,21 @@ uint32_t option_count(struct argp_state *state, const char *option, const char *
 	return count;
 }
 
+int fetch_pixels(struct camring *ring, const struct camring_frame *held,
+		 struct camring_frame *frame, void **buffer)
+{
+	*frame = *held;
+	if (held->data)
+		return 0;
+	frame->data = *buffer = or_exit(realloc(*buffer, held->size));
+
+	int err = camring_frame_copy(ring, held, *buffer);
+
+	if (err < 0)
+		error(0, 0, "%s", camring_last_error());
+	return err;
+}
+
 void complain_of_silence(const char *name, enum camring_state state, const char *consequence)
 {
 	const struct census_request request = { .names = (char **)&name, .name_count = 1 };

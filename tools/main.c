@@ -12,8 +12,6 @@
 
 #define EXIT_USAGE 2
 
-const char *argp_program_version = "camring " VERSION;
-
 static const struct command {
 	const char *name;
 	int (*run)(int argc, char **argv);
@@ -74,6 +72,7 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
 	program_invocation_name = program_invocation_short_name;
+	argp_program_version = "camring " VERSION;
 	if (argc < 2) {
 		print_usage(stderr);
 		return EXIT_USAGE;

@@ -151,6 +151,13 @@ static enum camring_format sibling(const struct format *like, enum sample_type s
 	return id;
 }
 
+static struct numbers levels_of(const struct camring_picture *picture, unsigned channel)
+{
+	if (channel < ARRAY_SIZE(picture->black))
+		return (struct numbers){ 2, { picture->black[channel], picture->white[channel] } };
+	return (struct numbers){ 2, { 0, 1 } };
+}
+
 /* A tensor's channels lie apart, or each has its own black and white: each goes as gray. */
 static int add_channels(struct recoder *recoder, struct camring_error *error)
 {
@@ -166,7 +173,7 @@ static int add_channels(struct recoder *recoder, struct camring_error *error)
 		format_get(sibling(format_get(CAMRING_FORMAT_GRAY8), format->sample));
 	for (unsigned channel = 0; err == 0 && channel < format_channels(format); channel++) {
 		if (sample_is_float(format->sample))
-			settings.input.pixel_range = (struct numbers){ 2, { 0, 1 } };
+			settings.input.pixel_range = levels_of(&step->from, channel);
 		err = camring_pipeline_new(recoder->engine, &settings, &step->pipelines[channel],
 					   error);
 	}

@@ -46,16 +46,19 @@ static int save(const struct camring_frame *frame, const char *path, struct camr
 
 static int take(const struct snap *snap, struct camring *ring)
 {
-	const struct camring_frame *frame;
+	const struct camring_frame *held;
+	struct camring_frame frame;
+	CAMRING_AUTO_FREE void *fetched = NULL;
 	struct camring_error why;
-	int err = camring_acquire(ring, snap->timeout_ms, &frame);
+	int err = camring_acquire(ring, snap->timeout_ms, &held);
 
 	if (err == -ETIMEDOUT)
 		complain_of_silence(snap->stream, camring_state(ring),
 				    "no frame came in time (--timeout waits longer)");
 	else if (err < 0)
 		error(0, 0, "%s", camring_last_error());
-	else if ((err = save(frame, snap->path, &why)) < 0)
+	else if ((err = fetch_pixels(ring, held, &frame, &fetched)) == 0 &&
+		 (err = save(&frame, snap->path, &why)) < 0)
 		error(0, 0, "%s", why.text);
 	return err;
 }

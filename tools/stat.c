@@ -48,9 +48,10 @@ static void print_ring(const struct ring_status *status)
 	       status->fps);
 	printf("  back end  %s\n", status->notes.backend);
 	printf("  path      %s; copies per frame: %u\n", status->notes.path, status->notes.copies);
-	printf("  ring      %u frames of history; %u of at most %u slots; %.1f MiB\n",
+	printf("  ring      %u frames of history; %u of at most %u slots; %.1f MiB%s\n",
 	       geometry->history, status->slots, geometry->max_slots,
-	       (double)ring_slot_offset(geometry, status->slots) / MIB);
+	       (double)ring_memory_bytes(geometry, status->slots) / MIB,
+	       geometry->gpu_bytes ? " on the GPU" : "");
 }
 
 static void print_reader(const struct ring_status *status, const struct ring_reader_status *reader)

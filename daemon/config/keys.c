@@ -8,6 +8,8 @@
 #include "daemon/capture/settings.h"
 #include "ring/limits.h"
 
+SETTING_CHOICES(memory_names, "host", "gpu")
+
 static bool parse_bytes(const struct setting *setting, const char *text, void *field)
 {
 	static const char prefixes[] = "kmgt";
@@ -81,6 +83,10 @@ const struct setting stream_keys[] = {
 	{ "slots", parse_count, STREAM(slots), "a whole number from 1 to 256", "4",
 	  "Frames of history: how far a reader of every frame may fall behind.", .min = 1,
 	  .max = RING_MAX_HISTORY },
+	{ "memory", parse_choice, STREAM(memory), NULL, "host",
+	  "Where the slots are. gpu takes all of max_memory at once, and cannot stop a reader from "
+	  "writing.",
+	  memory_names },
 	{ "max_memory", parse_bytes, STREAM(max_memory_bytes),
 	  "a size from 64K to 1T, such as 512M, in powers of 1024", "room for 32 readers",
 	  "The most shared memory that the ring takes; readers past it are refused.",

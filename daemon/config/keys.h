@@ -18,11 +18,14 @@ struct group_setting {
 	gid_t id;
 };
 
+enum stream_memory { STREAM_MEMORY_HOST, STREAM_MEMORY_GPU };
+
 struct stream_settings {
 	struct output_settings output; /* first, so that output_keys apply to this struct too */
 	char camera[CONFIG_MAX_NAME + 1];
 	double fps;
 	uint32_t slots;
+	enum stream_memory memory;
 	uint64_t max_memory_bytes;
 	struct group_setting group;
 	mode_t mode;

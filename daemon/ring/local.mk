@@ -2,6 +2,8 @@
 # Whoever links this adds libkernels.
 noinst_LTLIBRARIES += libring.la
 libring_la_SOURCES = \
+	daemon/ring/gpu-slots.c \
+	daemon/ring/gpu-slots.h \
 	daemon/ring/lobby.c \
 	daemon/ring/lobby.h \
 	daemon/ring/memory.c \

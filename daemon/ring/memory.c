@@ -29,6 +29,9 @@ static uint64_t mib_for(const struct ring_geometry *geometry, uint32_t slots)
 
 void *ring_memory_slot(const struct ring_memory *memory, uint32_t slot)
 {
+	if (memory->geometry.gpu_bytes)
+		return device_pointer(memory->on_gpu.mapping.address +
+				      slot * memory->geometry.slot_bytes);
 	return (char *)memory->header + ring_slot_offset(&memory->geometry, slot);
 }
 
@@ -41,7 +44,8 @@ static int plan(struct ring_geometry *geometry, const struct ring_settings *sett
 	*geometry = ring_geometry_plan(picture, settings->history);
 	if (geometry->slot_bytes) {
 		if (settings->max_memory_bytes)
-			most = MIN(settings->max_memory_bytes / geometry->slot_bytes, RING_MAX_SLOTS);
+			most = MIN(settings->max_memory_bytes / geometry->slot_bytes,
+				   RING_MAX_SLOTS);
 		if (most < least) {
 			error_blame(error, CAMRING_OUTPUT, "max_memory",
 				    "max_memory is too small: %u frames of history and one reader "
@@ -127,7 +131,8 @@ static int map(struct ring_memory *memory, struct camring_error *error)
 	void *header = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, memory->fd, 0);
 
 	if (header == MAP_FAILED)
-		return error_set(error, -ENOMEM, "cannot map %zu bytes: %m; lower max_memory", size);
+		return error_set(error, -ENOMEM, "cannot map %zu bytes: %m; lower max_memory",
+				 size);
 	/* Pictures have no place in a core file. */
 	madvise(header, size, MADV_DONTDUMP);
 	memory->header = memset(header, 0, geometry->slots_offset);
@@ -146,10 +151,12 @@ int ring_memory_new(const struct ring_settings *settings, const struct camring_p
 	if (!memory)
 		return error_set(error, -ENOMEM, "out of memory");
 	memory->hooks = hooks;
-	memory->fd = memory->readers_fd = -1;
+	memory->fd = memory->readers_fd = memory->on_gpu.fd = -1;
 
 	int err = plan(&memory->geometry, settings, picture, error);
 
+	if (err == 0 && picture && settings->on_gpu)
+		err = gpu_slots_init(&memory->on_gpu, &memory->geometry, error);
 	if (err == 0)
 		err = create_file(memory, error);
 	if (err == 0)
@@ -158,7 +165,9 @@ int ring_memory_new(const struct ring_settings *settings, const struct camring_p
 		err = map(memory, error);
 	if (err < 0)
 		return err;
-	if (slots)
+	if (memory->geometry.gpu_bytes)
+		atomic_store(&memory->slots, memory->geometry.max_slots);
+	else if (slots)
 		prepare_slots(memory, 0, slots);
 	*out = CAMRING_MOVE(memory);
 	return 0;
@@ -177,6 +186,7 @@ void ring_memory_free(struct ring_memory *memory)
 			hooks->unregister_memory(hooks->context, ring_memory_slot(memory, slot));
 	if (memory->header)
 		munmap(memory->header, ring_slot_offset(geometry, geometry->max_slots));
+	gpu_slots_finish(&memory->on_gpu);
 	descriptor_cleanup(&memory->fd);
 	descriptor_cleanup(&memory->readers_fd);
 	free(memory);
@@ -194,11 +204,12 @@ int ring_memory_reserve(struct ring_memory *memory, uint32_t holds, struct camri
 		return error_set(error, -ENOSPC, "a stream has %d slots at most; hold fewer frames",
 				 RING_MAX_SLOTS);
 	if (need > geometry->max_slots)
-		return error_set(error, -ENOSPC,
-				 "readers could then hold %u frames, and there is room for %u; hold "
-				 "fewer, or raise the stream's max_memory to %" PRIu64 " MiB",
-				 holds, geometry->max_slots - slots_for(geometry->history, 0),
-				 mib_for(geometry, need));
+		return error_set(
+			error, -ENOSPC,
+			"readers could then hold %u frames, and there is room for %u; hold "
+			"fewer, or raise the stream's max_memory to %" PRIu64 " MiB",
+			holds, geometry->max_slots - slots_for(geometry->history, 0),
+			mib_for(geometry, need));
 
 	int err = allocate(memory, ring_slot_offset(geometry, have),
 			   ring_slot_offset(geometry, need), error);

@@ -2,6 +2,7 @@
 /* One ring's shared memory, which grows as readers come. */
 #pragma once
 
+#include "daemon/ring/gpu-slots.h"
 #include "daemon/ring/writer.h"
 #include "ring/geometry.h"
 
@@ -9,10 +10,11 @@ struct ring_memory {
 	const struct ring_hooks *hooks;
 	int fd;
 	int readers_fd; /* read-only */
+	struct gpu_slots on_gpu;
 	struct ring_header *header;
 	struct ring_geometry geometry;
-	atomic_uint slots;			/* that are ready for use */
-	bool registered[RING_MAX_SLOTS];	/* the hook took a run of slots that starts here */
+	atomic_uint slots;		 /* that are ready for use */
+	bool registered[RING_MAX_SLOTS]; /* the hook took a run of slots that starts here */
 };
 
 /* Starts offline, with room for one reader. @picture may be NULL. @hooks must outlive it. */

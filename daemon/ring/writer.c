@@ -81,6 +81,16 @@ static void answer_query(const struct ring_writer *writer, int socket)
 	ring_send(socket, &status, ring_status_bytes(status.reader_count), -1);
 }
 
+static int send_welcome(const struct ring_memory *memory, int socket,
+			const struct ring_welcome *welcome)
+{
+	const struct ring_welcome ahead = { RING_PREAMBLE, .gpu_slots = true };
+	int gpu_fd = memory->on_gpu.fd;
+	int err = gpu_fd < 0 ? 0 : ring_send(socket, &ahead, sizeof(ahead), gpu_fd);
+
+	return err < 0 ? err : ring_send(socket, welcome, sizeof(*welcome), memory->readers_fd);
+}
+
 /* Slots first, then pins, then the answer: each step relies on the one before. */
 static int attach(struct ring_writer *writer, struct ring_visitor *visitor,
 		  struct camring_error *error)
@@ -102,7 +112,7 @@ static int attach(struct ring_writer *writer, struct ring_visitor *visitor,
 	err = ring_roster_add(&writer->roster, visitor, error);
 	if (err < 0)
 		return err;
-	if (ring_send(socket, &welcome, sizeof(welcome), memory->readers_fd) < 0)
+	if (send_welcome(memory, socket, &welcome) < 0)
 		shutdown(socket, SHUT_RDWR); /* The hang-up strikes it off. */
 	report_readers(writer);
 	return 0;
@@ -266,6 +276,8 @@ static struct ring_record record_of(const struct ring_writer *writer,
 				    const struct ring_frame *frame)
 {
 	const struct camring_picture *picture = &writer->memory->geometry.picture;
+	static const struct camring_geometry unchanged = { .to_camera = { 1, 0, 0, 0, 1, 0, 0, 0,
+									  1 } };
 	bool compressed = picture->format == CAMRING_FORMAT_MJPEG;
 	struct ring_record record = {
 		.size = compressed && frame->size ? MIN(frame->size, picture->size) : picture->size,
@@ -273,6 +285,7 @@ static struct ring_record record_of(const struct ring_writer *writer,
 		.driver_stamp_ns = frame->driver_stamp_ns,
 		.driver_sequence = frame->driver_sequence,
 		.drops = total_drops(writer),
+		.geometry = frame->geometry ? *frame->geometry : unchanged,
 		.fps = atomic_load(&writer->fps),
 	};
 

@@ -18,6 +18,7 @@ struct ring_settings {
 	uint64_t max_memory_bytes; /* 0 leaves room for RING_DEFAULT_READERS */
 	gid_t group;		   /* of the socket, or RING_NO_GROUP for the daemon's own */
 	mode_t mode;		   /* of the socket; a reader needs write permission */
+	bool on_gpu;		   /* the slots are device memory, all allocated at once */
 };
 
 /* Called on the main loop; any may be NULL. They must not free, renew or repicture the writer. */
@@ -48,6 +49,7 @@ struct ring_frame {
 	int64_t driver_stamp_ns;
 	uint64_t driver_sequence;
 	bool time_trusted;
+	const struct camring_geometry *geometry; /* NULL: the sensor's own pixels, uncalibrated */
 };
 
 struct ring_writer;

@@ -11,6 +11,7 @@
 typedef int CUresult;
 typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
+typedef unsigned long long CUmemGenericAllocationHandle;
 typedef struct CUctx_st *CUcontext;
 typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
@@ -36,6 +37,13 @@ enum {
 
 	CU_MEMHOST_PORTABLE = 1, /* for cuMemHostAlloc and cuMemHostRegister alike */
 	CU_MEMHOST_DEVICEMAP = 2,
+	CU_MEMHOSTREGISTER_READ_ONLY = 8,
+
+	CU_MEM_ALLOCATION_TYPE_PINNED = 1,
+	CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR = 1,
+	CU_MEM_LOCATION_TYPE_DEVICE = 1,
+	CU_MEM_ACCESS_FLAGS_PROT_READ = 1,
+	CU_MEM_ACCESS_FLAGS_PROT_READWRITE = 3,
 
 	CU_STREAM_NON_BLOCKING = 1,
 	CU_EVENT_BLOCKING_SYNC = 1,
@@ -54,6 +62,26 @@ typedef struct {
 	size_t width_bytes, height;
 } CUDA_MEMCPY2D;
 
+typedef struct {
+	char bytes[16];
+} CUuuid;
+
+typedef struct {
+	int type, id;
+} CUmemLocation;
+
+typedef struct {
+	int type, handle_types;
+	CUmemLocation location;
+	void *for_windows;
+	unsigned char flags[8];
+} CUmemAllocationProp;
+
+typedef struct {
+	CUmemLocation location;
+	int flags;
+} CUmemAccessDesc;
+
 /* X(name, suffix of the exported symbol, parameters) */
 /* clang-format off */
 #define CUDA_DRIVER_CALLS(X) \
@@ -61,6 +89,7 @@ typedef struct {
 	X(cuGetErrorName, , (CUresult result, const char **name)) \
 	X(cuDeviceGet, , (CUdevice *device, int ordinal)) \
 	X(cuDeviceGetName, , (char *name, int size, CUdevice device)) \
+	X(cuDeviceGetUuid, , (CUuuid *uuid, CUdevice device)) \
 	X(cuDeviceGetAttribute, , (int *value, int attribute, CUdevice device)) \
 	X(cuDevicePrimaryCtxRetain, , (CUcontext *context, CUdevice device)) \
 	X(cuDevicePrimaryCtxRelease, _v2, (CUdevice device)) \
@@ -75,10 +104,26 @@ typedef struct {
 	X(cuMemFreeHost, , (void *memory)) \
 	X(cuMemHostRegister, _v2, (void *memory, size_t size, unsigned flags)) \
 	X(cuMemHostUnregister, , (void *memory)) \
+	X(cuMemGetAllocationGranularity, , (size_t *granule, const CUmemAllocationProp *kind, int option)) \
+	X(cuMemCreate, , (CUmemGenericAllocationHandle *handle, size_t size, const CUmemAllocationProp *kind, \
+			  unsigned long long flags)) \
+	X(cuMemRelease, , (CUmemGenericAllocationHandle handle)) \
+	X(cuMemExportToShareableHandle, , (void *fd, CUmemGenericAllocationHandle handle, int type, \
+					   unsigned long long flags)) \
+	X(cuMemImportFromShareableHandle, , (CUmemGenericAllocationHandle *handle, void *fd, int type)) \
+	X(cuMemAddressReserve, , (CUdeviceptr *address, size_t size, size_t alignment, CUdeviceptr hint, \
+				  unsigned long long flags)) \
+	X(cuMemAddressFree, , (CUdeviceptr address, size_t size)) \
+	X(cuMemMap, , (CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocationHandle handle, \
+		       unsigned long long flags)) \
+	X(cuMemUnmap, , (CUdeviceptr address, size_t size)) \
+	X(cuMemSetAccess, , (CUdeviceptr address, size_t size, const CUmemAccessDesc *access, size_t count)) \
+	X(cuMemsetD8, _v2, (CUdeviceptr address, unsigned char value, size_t size)) \
 	X(cuPointerGetAttributes, , (unsigned count, int *attributes, void **values, CUdeviceptr address)) \
 	X(cuMemcpy2DAsync, _v2, (const CUDA_MEMCPY2D *copy, CUstream stream)) \
 	X(cuStreamCreate, , (CUstream *stream, unsigned flags)) \
 	X(cuStreamDestroy, _v2, (CUstream stream)) \
+	X(cuStreamSynchronize, , (CUstream stream)) \
 	X(cuEventCreate, , (CUevent *event, unsigned flags)) \
 	X(cuEventDestroy, _v2, (CUevent event)) \
 	X(cuEventRecord, , (CUevent event, CUstream stream)) \

@@ -43,25 +43,88 @@ int camring_open(const char *name, const struct camring_options *options, struct
 	return 0;
 }
 
+static void release(struct camring *ring, uint32_t hold)
+{
+	struct link *link = atomic_load_explicit(&ring->holds[hold].link, memory_order_relaxed);
+
+	ring_unpin(link->view.page, hold);
+	/* Pairs with first_free_hold(), which may then reuse the hold and its pin. */
+	atomic_store_explicit(&ring->holds[hold].link, NULL, memory_order_release);
+	link_unref(link);
+}
+
+static int first_free_hold(const struct camring *ring)
+{
+	for (uint32_t hold = 0; hold < ring->connection.options.holds; hold++)
+		if (!atomic_load_explicit(&ring->holds[hold].link, memory_order_acquire))
+			return (int)hold;
+	return -1;
+}
+
+static int oldest_fenced_hold(const struct camring *ring)
+{
+	int oldest = -1;
+
+	for (uint32_t left = atomic_load(&ring->fenced); left; left &= left - 1) {
+		int hold = __builtin_ctz(left);
+
+		if (oldest < 0 ||
+		    ring->holds[hold].frame.publish_ns < ring->holds[oldest].frame.publish_ns)
+			oldest = hold;
+	}
+	return oldest;
+}
+
+/* Whether it released one. */
+static bool release_fenced(struct camring *ring, bool wait)
+{
+	int hold = oldest_fenced_hold(ring);
+
+	if (hold < 0 || !device_fence_is_passed(&ring->holds[hold].link->device, hold, wait))
+		return false;
+	atomic_fetch_and(&ring->fenced, ~(UINT32_C(1) << hold));
+	release(ring, hold);
+	return true;
+}
+
+int handle_find_free_hold(struct camring *ring)
+{
+	while (release_fenced(ring, first_free_hold(ring) < 0))
+		continue;
+
+	int hold = first_free_hold(ring);
+
+	if (hold < 0)
+		return fail_static(-ENOBUFS, "all of this reader's holds are in use; release a "
+					     "frame, or open the stream with more holds");
+	return hold;
+}
+
+struct link *handle_find_link(struct camring *ring, const struct camring_frame *frame,
+			      uint32_t *hold)
+{
+	uintptr_t index = ((uintptr_t)frame - (uintptr_t)ring->holds) / sizeof(struct hold);
+
+	if (index >= ring->connection.options.holds || atomic_load(&ring->fenced) >> index & 1)
+		return NULL;
+	*hold = index;
+	return atomic_load_explicit(&ring->holds[index].link, memory_order_acquire);
+}
+
 /* The pins end with the socket. Clearing them would let a forked child unpin its parent's. */
 void camring_close(struct camring *ring)
 {
 	if (!ring)
 		return;
-	for (uint32_t hold = 0; hold < ring->connection.options.holds; hold++)
-		link_unref(atomic_load(&ring->holds[hold].link));
+	for (uint32_t hold = 0; hold < ring->connection.options.holds; hold++) {
+		struct link *link = atomic_load(&ring->holds[hold].link);
+
+		if (atomic_load(&ring->fenced) >> hold & 1)
+			device_fence_is_passed(&link->device, hold, true);
+		link_unref(link);
+	}
 	connection_close(&ring->connection);
 	free(ring);
-}
-
-int handle_find_free_hold(const struct camring *ring)
-{
-	/* Pairs with the store in camring_release(), which is done with the hold by then. */
-	for (uint32_t hold = 0; hold < ring->connection.options.holds; hold++)
-		if (!atomic_load_explicit(&ring->holds[hold].link, memory_order_acquire))
-			return (int)hold;
-	return fail_static(-ENOBUFS, "all of this reader's holds are in use; release a frame, or "
-				     "open the stream with more holds");
 }
 
 static void describe(struct camring_frame *frame, const struct link *link,
@@ -88,6 +151,7 @@ static void describe(struct camring_frame *frame, const struct link *link,
 	frame->driver_stamp_ns = record->driver_stamp_ns;
 	frame->driver_sequence = record->driver_sequence;
 	frame->fps = record->fps;
+	frame->geometry = record->geometry;
 }
 
 static uint64_t age_ns(int64_t then_ns, int64_t now_ns)
@@ -118,6 +182,7 @@ const struct camring_frame *handle_deliver(struct camring *ring, uint32_t hold,
 	struct link *link = ring->connection.link;
 
 	describe(&ring->holds[hold].frame, link, pin);
+	ring->holds[hold].slot = pin->slot;
 	advance(link, pin, now_ns);
 	link_ref(link);
 	atomic_store_explicit(&ring->holds[hold].link, link, memory_order_release);
@@ -154,18 +219,10 @@ int camring_acquire(struct camring *ring, int timeout_ms, const struct camring_f
 
 void camring_release(struct camring *ring, const struct camring_frame *frame)
 {
-	uintptr_t hold = ((uintptr_t)frame - (uintptr_t)ring->holds) / sizeof(struct hold);
+	uint32_t hold;
 
-	if (hold >= ring->connection.options.holds)
-		return;
-
-	struct link *link = atomic_load_explicit(&ring->holds[hold].link, memory_order_acquire);
-
-	if (!link)
-		return;
-	ring_unpin(link->view.page, hold);
-	atomic_store_explicit(&ring->holds[hold].link, NULL, memory_order_release);
-	link_unref(link);
+	if (handle_find_link(ring, frame, &hold))
+		release(ring, hold);
 }
 
 int camring_fd(struct camring *ring)

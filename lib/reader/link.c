@@ -18,11 +18,13 @@ static void link_free(struct link *link)
 
 	const struct ring_view *view = &link->view;
 
+	device_finish(&link->device);
 	if (view->header)
 		munmap((void *)view->header,
 		       ring_slot_offset(&view->geometry, view->geometry.max_slots));
 	if (view->page)
 		munmap(view->page, RING_PAGE_BYTES);
+	descriptor_cleanup(&link->ring_fd);
 	descriptor_cleanup(&link->socket);
 	free(link);
 }
@@ -66,6 +68,8 @@ int link_start(struct route *route, const struct camring_options *options, struc
 	if (!link)
 		return fail_errno("attach");
 	atomic_init(&link->references, 1);
+	device_init(&link->device, &link->view.geometry, (int)options->cuda_device);
+	link->ring_fd = -1;
 	link->socket = route_connect(route);
 	if (link->socket < 0)
 		return link->socket;
@@ -119,11 +123,17 @@ int link_finish(struct link *link, const struct route *route)
 	if (welcome.refusal)
 		return fail(-welcome.refusal, "%s refused this reader: %s", route_path(route),
 			    welcome.reason);
+	if (welcome.gpu_slots) {
+		descriptor_cleanup(&link->device.fd);
+		link->device.fd = CAMRING_MOVE_FD(fd);
+		return -EINPROGRESS;
+	}
 
 	int err = map_ring(&link->view, fd);
 
 	if (err < 0)
 		return route_fail(route, err);
+	link->ring_fd = CAMRING_MOVE_FD(fd);
 	link->view.passed = link->last = link->progress.position = welcome.head;
 	link->drops = welcome.drops;
 	ring_write_progress(link->view.page, &link->progress);

@@ -2,13 +2,16 @@
 /* One attachment to one ring. It lasts until the handle and every frame from it have let go. */
 #pragma once
 
+#include "reader/device.h"
 #include "reader/route.h"
 #include "ring/slots.h"
 
 struct link {
 	atomic_uint references;
-	int socket; /* the daemon honours the pins for as long as this is open */
+	int socket;  /* the daemon honours the pins for as long as this is open */
+	int ring_fd; /* for bindings that map a slot copy-on-write */
 	struct ring_view view;
+	struct device device;
 
 	uint64_t last;	   /* the sequence last given out, at first the head at attaching */
 	uint64_t drops;	   /* the stream's count as of that frame */

@@ -51,7 +51,8 @@ static bool picture_is_sound(const struct camring_picture *picture)
 	struct camring_picture packed;
 
 	if (!format || picture->layout > CAMRING_LAYOUT_CHW ||
-	    picture_init(&packed, format, picture->layout, picture->width, picture->height, 0) < 0 ||
+	    picture_init(&packed, format, picture->layout, picture->width, picture->height, 0) <
+		    0 ||
 	    picture->planes != packed.planes)
 		return false;
 	if (format->arrangement == ARRANGE_COMPRESSED)
@@ -70,6 +71,8 @@ bool ring_geometry_is_sound(const struct ring_geometry *geometry)
 	    geometry->slots_offset < header_bytes(geometry->max_slots) ||
 	    geometry->slots_offset > MAX_PART_BYTES || geometry->slot_bytes > MAX_PART_BYTES ||
 	    ring_slot_offset(geometry, geometry->max_slots) > SIZE_MAX / 2)
+		return false;
+	if (geometry->gpu_bytes && geometry->gpu_bytes < geometry->max_slots * geometry->slot_bytes)
 		return false;
 	return geometry->max_slots == 0 || (geometry->picture.size <= geometry->slot_bytes &&
 					    picture_is_sound(&geometry->picture));

@@ -29,6 +29,8 @@ struct ring_geometry {
 	uint32_t magic, version;
 	uint32_t history, max_slots;
 	uint64_t slots_offset, slot_bytes;
+	uint64_t gpu_bytes; /* not 0: the slots are device memory, and the file is only a header */
+	uint8_t gpu_uuid[16]; /* of that device */
 	struct camring_picture picture;
 };
 
@@ -39,7 +41,8 @@ struct ring_record {
 	uint64_t driver_sequence;
 	uint64_t drops; /* of all causes, since the stream began */
 	double fps;
-	uint32_t flags, unused;
+	uint32_t flags;
+	struct camring_geometry geometry;
 };
 
 struct ring_descriptor {
@@ -75,9 +78,9 @@ struct ring_page {
 };
 
 static_assert(ATOMIC_LLONG_LOCK_FREE == 2, "atomics must work between processes");
-static_assert(offsetof(struct ring_geometry, picture) == 32,
+static_assert(offsetof(struct ring_geometry, picture) == 56,
 	      "a new layout needs a new RING_VERSION");
-static_assert(sizeof(struct ring_descriptor) == 128, "a new layout needs a new RING_VERSION");
+static_assert(sizeof(struct ring_descriptor) == 256, "a new layout needs a new RING_VERSION");
 static_assert(sizeof(struct ring_header) - offsetof(struct ring_header, head) == 2112,
 	      "a new layout needs a new RING_VERSION");
 static_assert(sizeof(struct ring_page) == 256, "a new layout needs a new RING_VERSION");

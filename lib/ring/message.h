@@ -37,7 +37,8 @@ struct ring_welcome {
 	struct ring_preamble preamble;
 	uint64_t head, drops; /* when the reader was registered */
 	int32_t refusal;      /* a positive errno, or 0 */
-	char reason[252];
+	uint32_t gpu_slots;   /* it comes with those instead, and the real welcome follows */
+	char reason[248];
 };
 
 struct ring_reader_status {

@@ -47,7 +47,8 @@ void ring_publish(struct ring_header *header, uint32_t slot, const struct ring_r
 
 	/* Only now, so that a writer killed at any point leaves a readable head. */
 	if (sequence > history) {
-		uint32_t oldest = atomic_load(&header->index[(sequence - history) % RING_INDEX_SIZE]);
+		uint32_t oldest =
+			atomic_load(&header->index[(sequence - history) % RING_INDEX_SIZE]);
 
 		atomic_store(&header->descriptors[oldest].sequence, 0);
 	}
@@ -140,7 +141,11 @@ static bool try_pin(const struct ring_view *view, uint64_t sequence, uint32_t ho
 	atomic_store(&view->page->pins[hold], slot + 1);
 	if (atomic_load(&header->descriptors[slot].sequence) == sequence) {
 		pin->sequence = sequence;
-		pin->data = (const char *)header + ring_slot_offset(&view->geometry, slot);
+		pin->slot = slot;
+		pin->data =
+			view->geometry.gpu_bytes
+				? NULL
+				: (const char *)header + ring_slot_offset(&view->geometry, slot);
 		pin->record = header->descriptors[slot].record;
 		if (size_is_sound(&view->geometry.picture, pin->record.size))
 			return true;

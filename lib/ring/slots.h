@@ -45,7 +45,8 @@ struct ring_view {
 
 struct ring_pin {
 	uint64_t sequence;
-	const void *data;
+	uint32_t slot;
+	const void *data; /* NULL if it is on the GPU */
 	struct ring_record record;
 };
 

@@ -45,7 +45,16 @@ void sleep_unlocked_until(int64_t time_ns);
 PRINTF_LIKE(2, 3) CUresult misuse(CUresult result, const char *format, ...);
 CUresult sticky_error(void);
 
-enum object_kind { MODULE, STREAM, EVENT, DEVICE_MEMORY, MAPPED_MEMORY, REGISTRATION };
+enum object_kind {
+	MODULE,
+	STREAM,
+	EVENT,
+	DEVICE_MEMORY,
+	MAPPED_MEMORY,
+	REGISTRATION,
+	ALLOCATION,
+	RESERVATION
+};
 
 /* A handle is the address of its object. */
 struct object {

@@ -22,6 +22,7 @@ struct fake_cuda {
 	_Atomic bool sticky;			/* and so does all that follows in that process */
 	_Atomic bool integrated;
 	_Atomic unsigned kernel_us;
+	_Atomic int uuid; /* another value is another GPU */
 
 	/* What the driver counts. A test may zero them. */
 	_Atomic uint64_t calls, launches, event_queries, copies;

@@ -6,6 +6,7 @@ tests_fake_cuda_libcuda_la_SOURCES = \
 	tests/fake-cuda/driver.h \
 	tests/fake-cuda/kernel.c \
 	tests/fake-cuda/memory.c \
+	tests/fake-cuda/sharing.c \
 	tests/fake-cuda/work.c
 tests_fake_cuda_libcuda_la_LDFLAGS = -version-info 1 -rpath /nowhere -export-symbols-regex '^cu[A-Z]'
 tests_fake_cuda_libcuda_la_LIBADD = libkernels.la

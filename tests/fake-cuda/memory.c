@@ -121,8 +121,8 @@ CUresult cuMemFreeHost(void *memory)
 	return memory_free(MAPPED_MEMORY, memory) ?: result;
 }
 
-/* The real driver refuses pages that are not writable. */
-static bool may_register(const void *address)
+/* The real driver refuses pages that are not writable, unless it is told that they are not. */
+static bool may_register(const void *address, unsigned flags)
 {
 	CAMRING_AUTO_FCLOSE FILE *maps = fopen("/proc/self/maps", "re");
 	char line[1024], access[5];
@@ -131,20 +131,20 @@ static bool may_register(const void *address)
 	while (maps && fgets(line, sizeof(line), maps))
 		if (sscanf(line, "%p-%p %4s", &start, &end, access) == 3 && start <= address &&
 		    address < end)
-			return access[1] == 'w' &&
+			return (access[1] == 'w' || flags & CU_MEMHOSTREGISTER_READ_ONLY) &&
 			       !(fake->refused_registrations &
 				 (strstr(line, " /dev/shm/") ? FAKE_CUDA_SHM : FAKE_CUDA_OTHER));
 	return false;
 }
 
-CUresult cuMemHostRegister(void *memory, size_t size, UNUSED unsigned flags)
+CUresult cuMemHostRegister(void *memory, size_t size, unsigned flags)
 {
 	CALL(CALL_IN_CONTEXT);
 	for (const struct object *other = objects; other; other = other->next)
 		if (other->size && other->bytes < (uint8_t *)memory + size &&
 		    (uint8_t *)memory < other->bytes + other->size)
 			return FAKE_ALREADY_REGISTERED;
-	if (!size || !may_register(memory))
+	if (!size || !may_register(memory, flags))
 		return FAKE_INVALID_VALUE;
 	memory_new(REGISTRATION, memory, size);
 	return result;

@@ -7,10 +7,10 @@ FUZZ_OPTIONS = -runs=10000
 fuzzers = tests/fuzz/fuzz-config tests/fuzz/fuzz-messages tests/fuzz/fuzz-view
 fuzz_libraries = libconfig.la libcapture.la libimage.la libprotocol.la libkernels.la
 ring_sources = $(libprotocol_la_SOURCES) $(libreader_la_SOURCES) $(libring_la_SOURCES) \
-	lib/common/format.c lib/common/picture.c kernels/errors.c
+	$(libcommon_la_SOURCES) kernels/errors.c
 
 compile_with_clang = $(AM_V_CCLD)$(MKDIR_P) $(@D) && $(FUZZ_CC) -I. $(AM_CPPFLAGS) -std=gnu11 \
-	-pthread -g -O1 -fno-sanitize-recover=all -o $@ $(filter %.c,$^)
+	-pthread -g -O1 -fno-sanitize-recover=all -o $@ $(filter %.c,$^) -ldl
 compile_fuzzer = $(compile_with_clang) -fsanitize=fuzzer,address,undefined
 
 tests/fuzz/fuzz-config: tests/fuzz/config.c $(libconfig_la_SOURCES) daemon/capture/settings.c \
@@ -22,7 +22,7 @@ tests/fuzz/fuzz-messages: tests/fuzz/messages.c tests/fuzz/fuzz.h $(ring_sources
 	$(compile_fuzzer) $(SYSTEMD_LIBS) $(ACL_LIBS) -lrt
 
 tests/fuzz/fuzz-view: tests/fuzz/view.c tests/fuzz/fuzz.h $(libprotocol_la_SOURCES) \
-		lib/common/format.c lib/common/picture.c
+		$(libcommon_la_SOURCES)
 	$(compile_fuzzer)
 
 check-fuzz: $(fuzzers)

@@ -3,6 +3,7 @@
  * Damaged messages on real sockets, to a writer and to its clients. The writer must always find a
  * slot, and neither side may keep a descriptor.
  */
+#include <errno.h>
 #include <sys/mman.h>
 
 #include "common/picture.h"
@@ -92,6 +93,8 @@ static void hear_welcome(struct input *input)
 	REQUIRE(link && socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) == 0);
 	link->references = 1;
 	link->socket = ends[0];
+	link->ring_fd = -1;
+	device_init(&link->device, &link->view.geometry, 0);
 	link->view.page = mmap(NULL, RING_PAGE_BYTES, PROT_READ | PROT_WRITE,
 			       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	input_damage(input, &welcome, sizeof(welcome));
@@ -103,9 +106,12 @@ static void hear_welcome(struct input *input)
 		make_file(&geometry, sizeof(geometry), faults & 1 ? sizeof(geometry) : 1 << 16, 0);
 
 	ring_send(daemon_end, &welcome, sizeof(welcome) - (faults & 2), faults & 4 ? -1 : ring_fd);
-	if (link_finish(link, &route) == 0)
+
+	int err = link_finish(link, &route);
+
+	if (err == 0)
 		REQUIRE(!ring_has_news(&link->view) && !link_drain(link));
-	else
+	else if (err != -EINPROGRESS)
 		REQUIRE(strstr(camring_last_error(), directory));
 	link_unref(link);
 }

@@ -54,7 +54,11 @@ static void read_all(struct ring_view *view, enum camring_mode mode)
 
 	for (unsigned frames = 0; ring_pin_next(view, mode, 0, &pin); frames++) {
 		REQUIRE(pin.sequence > view->passed && frames < view->geometry.history);
-		read_frame(&view->geometry.picture, &pin);
+		if (pin.data)
+			read_frame(&view->geometry.picture, &pin);
+		else
+			REQUIRE((pin.slot + 1) * view->geometry.slot_bytes <=
+				view->geometry.gpu_bytes);
 		ring_unpin(view->page, 0);
 		view->passed = pin.sequence;
 	}

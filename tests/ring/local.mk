@@ -6,11 +6,13 @@ rig_libraries = librig.la libsupport.la libring.la libkernels.la libcamring.la
 # These run longer with $CAMRING_TEST_FULL.
 ring_endurance_tests = tests/ring/test-neighbours tests/ring/test-restarts tests/ring/test-torture
 ring_tests = $(ring_endurance_tests) tests/ring/test-pairing tests/ring/test-reader \
-	tests/ring/test-sharing
+	tests/ring/test-cuda tests/ring/test-points tests/ring/test-sharing
 check_PROGRAMS += $(ring_tests)
 TESTS += $(ring_tests)
+tests_ring_test_cuda_LDADD = libfakecuda.la $(rig_libraries)
 tests_ring_test_neighbours_LDADD = $(rig_libraries)
 tests_ring_test_pairing_LDADD = $(rig_libraries)
+tests_ring_test_points_LDADD = $(rig_libraries)
 tests_ring_test_reader_LDADD = $(rig_libraries)
 tests_ring_test_restarts_LDADD = $(rig_libraries)
 tests_ring_test_sharing_LDADD = $(rig_libraries)

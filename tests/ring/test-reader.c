@@ -316,7 +316,7 @@ START_TEST(readers_past_the_limit_are_refused)
 
 	getrlimit(RLIMIT_NOFILE, &files);
 	files.rlim_cur = files.rlim_max;
-	if (files.rlim_max < 6 * ARRAY_SIZE(all) || setrlimit(RLIMIT_NOFILE, &files) < 0)
+	if (files.rlim_max < 7 * ARRAY_SIZE(all) || setrlimit(RLIMIT_NOFILE, &files) < 0)
 		SKIP_TEST("too few descriptors are allowed");
 
 	struct rig *busy = rig_start("busy", &roomy);
