@@ -22,6 +22,7 @@ struct device {
 	int fd;	     /* of slots that are in device memory, or -1 */
 
 	pthread_mutex_t lock; /* over the rest */
+	pid_t owner;	      /* CUDA does not work in a forked child */
 	struct ring_gpu gpu;
 	CUstream stream;
 	struct ring_gpu_mapping imported;

@@ -32,6 +32,7 @@ check-model:
 
 check-full: $(ring_endurance_tests) camringd
 	for test in $(ring_endurance_tests); do CAMRING_TEST_FULL=1 $$test || exit; done
+	CAMRING_TEST_REPLUGS=200 $(MAKE) $(AM_MAKEFLAGS) check TESTS=tests/daemon/test-life
 	CAMRING_TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check-tsan
 	$(srcdir)/tests/model/check -DFRAMES=7 -DHISTORY=2 -DHOLDS=2
 	$(MAKE) $(AM_MAKEFLAGS) check-fuzz FUZZ_OPTIONS=-max_total_time=600

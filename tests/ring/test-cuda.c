@@ -261,6 +261,25 @@ START_TEST(each_failing_call_gives_an_error_or_a_fallback)
 }
 END_TEST
 
+START_TEST(forked_child_closes_without_calling_cuda)
+{
+	struct camring *ring = start(memories[_i], true);
+
+	locate(ring, take(ring));
+
+	uint64_t calls = fake->calls;
+	pid_t child = fork();
+
+	if (child == 0) {
+		camring_close(ring);
+		_exit(0);
+	}
+	ck_assert_int_eq(await_child(child), 0);
+	ck_assert_uint_eq(fake->calls, calls);
+	finish(ring);
+}
+END_TEST
+
 START_TEST(daemons_gpu_must_be_visible)
 {
 	struct camring *ring = start("gpu", true);
@@ -294,6 +313,8 @@ void add_tests(TCase *tests)
 		return;
 	tcase_add_test(tests, one_upload_stands_in_where_registration_is_refused);
 	tcase_add_loop_test(tests, each_failing_call_gives_an_error_or_a_fallback, 0,
+			    ARRAY_SIZE(memories));
+	tcase_add_loop_test(tests, forked_child_closes_without_calling_cuda, 0,
 			    ARRAY_SIZE(memories));
 	tcase_add_test(tests, daemons_gpu_must_be_visible);
 	tcase_add_test(tests, gpu_memory_needs_the_cuda_back_end);
