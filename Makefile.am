@@ -16,12 +16,17 @@ lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 pkgconfig_DATA =
 CLEANFILES =
-EXTRA_DIST = LICENSE debian scripts
+EXTRA_DIST = CHANGELOG.md LICENSE scripts $(debian_files)
 EXTRA_PROGRAMS =
 TESTS =
 
-dist_doc_DATA = README.md $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/docs/*.md))
-EXTRA_DIST += CHANGELOG.md
+sources = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$1)))
+
+dist_doc_DATA = README.md $(call sources,docs/*.md)
+# Not the whole folder, in which a package build leaves its own files.
+debian_files = $(call sources,$(addprefix debian/, \
+	changelog clean control copyright not-installed rules source/format \
+	*.dirs *.install *.postinst *.postrm *.prerm))
 
 # For files that name install paths, which make may still change.
 substitute = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) \

@@ -59,6 +59,7 @@ stage_lint() {
 }
 
 stage_threads() {
+	need clang libclang-rt-dev
 	plain_build
 	in_build make check-tsan
 }
