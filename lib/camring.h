@@ -51,6 +51,8 @@ enum camring_state {
 
 /* In camring_frame.flags: capture_ns comes from the driver. Otherwise it is an estimate. */
 #define CAMRING_FRAME_TIME_TRUSTED 1u
+/* The camera was offline or stalled since this reader's last frame, a loss that no count shows. */
+#define CAMRING_FRAME_AFTER_OUTAGE 2u
 
 /* The library owns these, and may add fields at the end. */
 struct camring_frame {

@@ -22,3 +22,4 @@ include tests/draw/local.mk
 include tests/bench/local.mk
 include tests/config/local.mk
 include tests/ring/local.mk
+include tests/tools/local.mk

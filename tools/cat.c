@@ -42,11 +42,14 @@ static void catch_signals(void)
 	sigaction(SIGTERM, &once, NULL);
 }
 
+/* With 0 @frames, their number is not known. */
 static void report_gap(struct cat *cat, uint64_t frames, const char *cause)
 {
-	if (!frames)
-		return;
-	error(0, 0, "gap after frame %" PRIu64 ": %" PRIu64 " %s", cat->written, frames, cause);
+	if (frames)
+		error(0, 0, "gap after frame %" PRIu64 ": %" PRIu64 " %s", cat->written, frames,
+		      cause);
+	else
+		error(0, 0, "gap after frame %" PRIu64 ": %s", cat->written, cause);
 	cat->gaps++;
 }
 
@@ -55,27 +58,23 @@ static void report_gaps(struct cat *cat, const struct camring_frame *frame)
 {
 	if (!cat->written)
 		return;
-	if (frame->missed == CAMRING_MISSED_UNKNOWN) {
-		error(0, 0,
-		      "gap after frame %" PRIu64 ": the daemon restarted or the stream changed",
-		      cat->written);
-		cat->gaps++;
-		return;
-	}
-	report_gap(cat, frame->missed, "missed; write faster, or raise the stream's slots");
-	report_gap(cat, frame->dropped, "dropped before the ring; `camring stat` says where");
+	if (frame->missed == CAMRING_MISSED_UNKNOWN)
+		report_gap(cat, 0, "the daemon restarted or the stream changed");
+	if (frame->flags & CAMRING_FRAME_AFTER_OUTAGE)
+		report_gap(cat, 0, "the camera was offline or stalled");
+	if (frame->missed > 0)
+		report_gap(cat, frame->missed, "missed; write faster, or raise the stream's slots");
+	if (frame->dropped)
+		report_gap(cat, frame->dropped,
+			   "dropped before the ring; `camring stat` says where");
 }
 
 static void report_silence(struct cat *cat)
 {
 	enum camring_state state = camring_state(cat->ring);
 
-	if (state == cat->reported || state == CAMRING_STREAMING)
-		return;
-	complain_of_silence(cat->stream, state, "waiting");
-	/* A camera that is away numbers no frames, so this gap shows in no count. */
-	cat->gaps +=
-		cat->written && state != CAMRING_DISCONNECTED && cat->reported == CAMRING_STREAMING;
+	if (state != cat->reported && state != CAMRING_STREAMING)
+		complain_of_silence(cat->stream, state, "waiting");
 	cat->reported = state;
 }
 

@@ -27,6 +27,7 @@ struct ring_writer {
 	struct ring_notes notes;
 	_Atomic double fps;
 	_Atomic uint64_t published, latency_sum_ns, convert_sum_ns;
+	_Atomic uint32_t outages;
 	_Atomic uint64_t drops[RING_DROP_CAUSES];
 };
 
@@ -285,6 +286,7 @@ static struct ring_record record_of(const struct ring_writer *writer,
 		.driver_stamp_ns = frame->driver_stamp_ns,
 		.driver_sequence = frame->driver_sequence,
 		.drops = total_drops(writer),
+		.outages = atomic_load(&writer->outages),
 		.geometry = frame->geometry ? *frame->geometry : unchanged,
 		.fps = atomic_load(&writer->fps),
 	};
@@ -326,8 +328,11 @@ void ring_writer_invalidate(struct ring_writer *writer)
 void ring_writer_set_state(struct ring_writer *writer, enum camring_state state)
 {
 	assert(state != CAMRING_DISCONNECTED);
-	if (ring_set_state(writer->memory->header, state))
-		ring_writer_wake(writer);
+	if (!ring_set_state(writer->memory->header, state))
+		return;
+	if (state != CAMRING_STREAMING)
+		atomic_fetch_add(&writer->outages, 1);
+	ring_writer_wake(writer);
 }
 
 void ring_writer_count_drops(struct ring_writer *writer, enum ring_drop cause, uint64_t frames)

@@ -139,6 +139,8 @@ static void describe(struct camring_frame *frame, const struct link *link,
 	frame->height = picture->height;
 	frame->stride = picture->stride[0];
 	frame->flags = record->flags;
+	if (link->progress.received && record->outages != link->outages)
+		frame->flags |= CAMRING_FRAME_AFTER_OUTAGE;
 	frame->picture = *picture;
 	frame->sequence = pin->sequence;
 	frame->missed = link->after_gap ? CAMRING_MISSED_UNKNOWN
@@ -172,6 +174,7 @@ static void advance(struct link *link, const struct ring_pin *pin, int64_t now_n
 
 	link->view.passed = link->last = pin->sequence;
 	link->drops = MAX(link->drops, pin->record.drops);
+	link->outages = pin->record.outages;
 	link->unpaired = 0;
 	link->after_gap = false;
 }

@@ -15,6 +15,7 @@ struct link {
 
 	uint64_t last;	   /* the sequence last given out, at first the head at attaching */
 	uint64_t drops;	   /* the stream's count as of that frame */
+	uint32_t outages;  /* likewise */
 	uint64_t unpaired; /* since that frame */
 	bool after_gap;	   /* an unknown number of frames came before the next one */
 	struct ring_progress progress;

@@ -42,6 +42,7 @@ struct ring_record {
 	uint64_t drops; /* of all causes, since the stream began */
 	double fps;
 	uint32_t flags;
+	uint32_t outages; /* how often the camera has stopped streaming */
 	struct camring_geometry geometry;
 };
 

@@ -146,6 +146,23 @@ START_TEST(history_goes_with_the_camera)
 }
 END_TEST
 
+START_TEST(first_frame_after_an_outage_says_so)
+{
+	for (int i = 0; i < 4; i++) {
+		if (i == 2) {
+			ring_writer_set_state(rig->writer, CAMRING_STALLED);
+			ring_writer_set_state(rig->writer, CAMRING_STREAMING);
+		}
+		rig_publish(rig, 1);
+
+		const struct camring_frame *frame = take_frame(ring);
+
+		ck_assert_int_eq(!!(frame->flags & CAMRING_FRAME_AFTER_OUTAGE), i == 2);
+		camring_release(ring, frame);
+	}
+}
+END_TEST
+
 START_TEST(descriptor_is_readable_just_while_there_is_news)
 {
 	ck_assert(!is_readable(0));
@@ -345,6 +362,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, held_frames_never_change);
 	tcase_add_loop_test(tests, new_reader_gets_no_frame_from_before, 0, CAMRING_EVERY + 1);
 	tcase_add_test(tests, history_goes_with_the_camera);
+	tcase_add_test(tests, first_frame_after_an_outage_says_so);
 	tcase_add_test(tests, descriptor_is_readable_just_while_there_is_news);
 	tcase_add_test(tests, time_out_lasts_as_long_as_asked);
 	tcase_add_test(tests, signal_handler_interrupts_a_wait);
