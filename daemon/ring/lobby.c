@@ -62,7 +62,8 @@ static bool silence(int socket)
 static bool hear(const struct ring_lobby *lobby, int socket)
 {
 	struct ring_visitor visitor = { socket, -1 };
-	ssize_t size = ring_receive(socket, &visitor.hello, sizeof(visitor.hello), &visitor.page_fd);
+	ssize_t size =
+		ring_receive(socket, &visitor.hello, sizeof(visitor.hello), &visitor.page_fd);
 
 	if (size == -EAGAIN)
 		return false;
@@ -94,8 +95,8 @@ static void offer_seat(struct ring_lobby *lobby, int socket)
 
 	evict(seat);
 	seat->lobby = lobby;
-	if (sd_event_add_io(sd_event_source_get_event(lobby->source), &seat->source, socket, EPOLLIN,
-			    on_speech, seat) < 0)
+	if (sd_event_add_io(sd_event_source_get_event(lobby->source), &seat->source, socket,
+			    EPOLLIN, on_speech, seat) < 0)
 		close(socket);
 }
 

@@ -60,10 +60,11 @@ static int set_addresses(struct ring_name *name, const char *directory, const ch
 	snprintf(hidden, sizeof(hidden), ".%s~", text);
 	if (ring_address_init(&name->public, directory, text) < 0 ||
 	    ring_address_init(&name->hidden, directory, hidden) < 0)
-		return error_set(error, -ENAMETOOLONG,
-				 "%s/%s is longer than the %zu bytes that a stream's path may have; "
-				 "shorten the name or CAMRING_DIR",
-				 directory, text, RING_MAX_PATH - 2);
+		return error_set(
+			error, -ENAMETOOLONG,
+			"%s/%s is longer than the %zu bytes that a stream's path may have; "
+			"shorten the name or CAMRING_DIR",
+			directory, text, RING_MAX_PATH - 2);
 	return 0;
 }
 
@@ -113,7 +114,9 @@ void ring_name_free(struct ring_name *name)
 
 static const char *permission_text(mode_t bits)
 {
-	static const char *const texts[] = { "---", "--x", "-w-", "-wx", "r--", "r-x", "rw-", "rwx" };
+	static const char *const texts[] = {
+		"---", "--x", "-w-", "-wx", "r--", "r-x", "rw-", "rwx"
+	};
 
 	return texts[bits & 7];
 }

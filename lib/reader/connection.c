@@ -234,7 +234,7 @@ void connection_settle(struct connection *connection, bool state_told)
 
 	enum camring_state state = known_state(connection);
 
-	/* A frame tells that the camera streams. Other states, whose wake-up we took, must not hide. */
+	/* A frame implies "streaming". For any other state, we may just have eaten the wake-up. */
 	if (state_told || state == CAMRING_STREAMING)
 		connection->told = state;
 	set_event(connection, has_news(connection) || state != connection->told);
