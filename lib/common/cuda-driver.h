@@ -95,6 +95,7 @@ typedef struct {
 	X(cuDevicePrimaryCtxRelease, _v2, (CUdevice device)) \
 	X(cuCtxPushCurrent, _v2, (CUcontext context)) \
 	X(cuCtxPopCurrent, _v2, (CUcontext *context)) \
+	X(cuCtxSynchronize, , (void)) \
 	X(cuModuleLoadData, , (CUmodule *module, const void *image)) \
 	X(cuModuleUnload, , (CUmodule module)) \
 	X(cuModuleGetFunction, , (CUfunction *function, CUmodule module, const char *name)) \

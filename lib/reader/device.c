@@ -80,20 +80,13 @@ static int run(struct device *device, action *act, const struct request *request
 static int copy(struct device *device, CUdeviceptr to, CUdeviceptr from, size_t size)
 {
 	struct ring_gpu *gpu = &device->gpu;
-	const CUDA_MEMCPY2D one_row = {
-		{ .memory_type = CU_MEMORYTYPE_UNIFIED, .device = from, .pitch = size },
-		{ .memory_type = CU_MEMORYTYPE_UNIFIED, .device = to, .pitch = size },
-		size,
-		1,
-	};
 	CUstream stream = device->stream;
 	int err = stream ? 0 : RING_GPU_CALL(gpu, cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
 
 	if (err < 0)
 		return err;
 	device->stream = stream;
-	err = RING_GPU_CALL(gpu, cuMemcpy2DAsync, &one_row, stream);
-	return err < 0 ? err : RING_GPU_CALL(gpu, cuStreamSynchronize, stream);
+	return ring_gpu_copy(gpu, to, from, size, stream);
 }
 
 static int find_imported(struct device *device, uint32_t slot, CUdeviceptr *address)

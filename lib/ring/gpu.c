@@ -70,6 +70,20 @@ void ring_gpu_leave(struct ring_gpu **entered)
 		(*entered)->driver->cuCtxPopCurrent(&context);
 }
 
+int ring_gpu_copy(struct ring_gpu *gpu, CUdeviceptr to, CUdeviceptr from, size_t size,
+		  CUstream stream)
+{
+	const CUDA_MEMCPY2D one_row = {
+		{ .memory_type = CU_MEMORYTYPE_UNIFIED, .device = from, .pitch = size },
+		{ .memory_type = CU_MEMORYTYPE_UNIFIED, .device = to, .pitch = size },
+		size,
+		1,
+	};
+	int err = RING_GPU_CALL(gpu, cuMemcpy2DAsync, &one_row, stream);
+
+	return err < 0 ? err : RING_GPU_CALL(gpu, cuStreamSynchronize, stream);
+}
+
 static int grant(struct ring_gpu *gpu, const struct ring_gpu_mapping *mapping, int access)
 {
 	const CUmemAccessDesc description = { { CU_MEM_LOCATION_TYPE_DEVICE, gpu->ordinal },

@@ -35,6 +35,10 @@ int ring_gpu_check(struct ring_gpu *gpu, const char *call, CUresult result);
 		(err) < 0 ? NULL : (gpu)
 void ring_gpu_leave(struct ring_gpu **entered);
 
+/* In the entered context, between any two kinds of memory. It waits for @stream. */
+int ring_gpu_copy(struct ring_gpu *gpu, CUdeviceptr to, CUdeviceptr from, size_t size,
+		  CUstream stream);
+
 /* Shareable device memory in this process. All zero is none. */
 struct ring_gpu_mapping {
 	CUdeviceptr address;

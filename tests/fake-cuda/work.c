@@ -58,6 +58,13 @@ void work_finish_all(void)
 		stream_finish(object);
 }
 
+CUresult cuCtxSynchronize(void)
+{
+	CALL(CALL_IN_CONTEXT);
+	work_finish_all();
+	return sticky_error();
+}
+
 CUresult cuStreamCreate(CUstream *stream, UNUSED unsigned flags)
 {
 	CALL(CALL_IN_CONTEXT);
