@@ -8,8 +8,8 @@
 #include "common/picture.h"
 #include "draw/area.h"
 
-#define PATTERN_BYTES 48 /* a whole number of pixels in every format whose black is not all zero \
-			  */
+/* A whole number of pixels in every format whose black is not all zero. */
+#define PATTERN_BYTES 48
 #define HALF_FLOAT_ONE 0x3c00
 
 int masks_check(const struct input_settings *input, struct camring_error *error)

@@ -135,8 +135,7 @@ START_TEST(a_palette_means_the_same_however_it_is_saved)
 {
 	static const char *const texts[] = {
 		"0 0 255\n0 255 0\n255 0 0\n",
-		"\ufeff# cold to hot\r\n\r\n  0,0,255\r\n; middle\r\n0\t255\t0 # green\r\n[255, 0, "
-		"0],",
+		"\ufeff# cold\r\n\r\n  0,0,255\r\n; mid\r\n0\t255\t0 # green\r\n[255, 0, 0],",
 		"0.0e+00 0.0e+00 1.0e+00\n0 1 0\n1.0 0 0\n",
 		"#0000ff\n#00FF00,\n#ff0000",
 	};

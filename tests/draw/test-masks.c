@@ -191,7 +191,7 @@ START_TEST(the_callers_input_may_be_read_only)
 {
 	uint8_t *page = mmap(NULL, 16, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	memcpy(page, "abcd", 4);
+	memcpy(page, "abcd", 5);
 	ck_assert_int_eq(mprotect(page, 16, PROT_READ), 0);
 	FOR_EACH_BACKEND(backend)
 	{

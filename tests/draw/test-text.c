@@ -125,6 +125,7 @@ START_TEST(a_changing_text_neither_allocates_nor_calls_freetype)
 					  "text=\u00e9 {camera} {date} {time}.{ms} {zone} {utc}"));
 
 		ck_assert_uint_gt(costly_calls, 0);
+		camring_pipeline_stamp(pipeline, 0, 0);
 		backend_run(backend, pipeline, input, output);
 		costly_calls = 0;
 		for (int bits = 0; bits < 64; bits++) {
