@@ -31,12 +31,16 @@ missing_packages() {
 	done
 }
 
+# One broken source must not stop us: the others may have what we need.
+apt_update() {
+	as_root apt-get -q update >&2 || true
+}
+
 apt_install() {
-	local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=600)
 	echo "Installing $*"
-	# One broken source must not stop us: the others may have what we need.
-	as_root "${apt[@]}" update || true
-	as_root "${apt[@]}" install -y --no-install-recommends "$@"
+	apt_update
+	as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600 \
+		-o Dpkg::Use-Pty=0 install --no-install-recommends "$@" >/dev/null
 }
 
 install_packages() {
@@ -68,8 +72,13 @@ fill_cache() {
 	touch "$1/.complete"
 }
 
-# The system's own mirror and release, as "URI CODENAME"; nothing unless it is Debian.
+# A Debian system's own mirror and release, as "URI CODENAME".
 debian_mirror() {
+	[ -n "$(listed_mirror)" ] || locked apt apt_update
+	listed_mirror
+}
+
+listed_mirror() {
 	# shellcheck disable=SC2016 # apt expands these.
 	apt-get indextargets --format '$(REPO_URI) $(CODENAME)' 'Label: Debian' \
 		"Codename: $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" | sed -n 1p

@@ -34,7 +34,8 @@ make_check() {
 }
 
 need_debian_x86() {
-	[[ $(uname -m) = x86_64 && $(debian_mirror) ]] || skip "it needs Debian on x86-64"
+	[[ $(uname -m) = x86_64 && $(</etc/os-release) = *$'\nID=debian'* ]] ||
+		skip "it needs Debian on x86-64"
 }
 
 stage_check() {

@@ -7,6 +7,7 @@ set -uo pipefail
 patience_s=60
 camera=/dev/video0
 config=/etc/camring/camring.ini
+drop_ins=/run/systemd/system/camring.service.d
 reference=/run/tests/reference
 vivid_driver=/sys/bus/platform/drivers/vivid
 
@@ -131,7 +132,11 @@ frames_flow() { # frames_flow [STREAM]
 reset() {
 	systemctl stop 'camring*'
 	systemctl reset-failed
-	rm -rf /etc/camring/* /run/tests/* /run/systemd/system/camring*
+	rm -rf /etc/camring/* /run/tests/*
+	if [ -d $drop_ins ]; then
+		rm -r $drop_ins
+		systemctl daemon-reload
+	fi
 	[ -e $vivid_driver/vivid.0 ] || plug
 }
 
@@ -149,7 +154,7 @@ run_case() {
 	set +m
 	wait $group
 	status=$?
-	kill -- -$group 2>/dev/null
+	kill -KILL -- -$group 2>/dev/null
 	if [ $status = 0 ]; then
 		echo "ok ${1#case_} ($((SECONDS - began)) s)"
 		sed 's/^/    /' /run/case.log

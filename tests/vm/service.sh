@@ -119,8 +119,8 @@ case_a_reader_rides_through_a_crash() {
 }
 
 case_the_watchdog_restarts_a_hung_daemon() {
-	mkdir /run/systemd/system/camring.service.d
-	printf '[Service]\nWatchdogSec=4\nLimitCORE=0\n' >/run/systemd/system/camring.service.d/a.conf
+	mkdir $drop_ins
+	printf '[Service]\nWatchdogSec=4\nLimitCORE=0\n' >$drop_ins/a.conf
 	systemctl daemon-reload
 	start
 	follow front
