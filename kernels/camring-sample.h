@@ -69,16 +69,26 @@ CAMRING_INLINE float camring_texel(const struct camring_texture *texture, int x,
 						  : ((const uint8_t *)row)[index]);
 }
 
+/* Changes no result, and keeps a wild coordinate, or NaN, within an int. */
+CAMRING_INLINE float camring_clamp_coordinate(float at, int side)
+{
+	return at > (float)side ? (float)side : at > 0 ? at : 0;
+}
+
 CAMRING_INLINE float camring_sample_point(const struct camring_texture *texture, float x, float y,
 					  int channel)
 {
-	return camring_texel(texture, (int)floorf(x), (int)floorf(y), channel);
+	return camring_texel(texture, (int)camring_clamp_coordinate(x, texture->width),
+			     (int)camring_clamp_coordinate(y, texture->height), channel);
 }
 
 CAMRING_INLINE float camring_sample_bilinear(const struct camring_texture *texture, float x,
 					     float y, int channel)
 {
-	struct camring_taps across = camring_taps_around(x, 1), down = camring_taps_around(y, 1);
+	struct camring_taps across =
+		camring_taps_around(camring_clamp_coordinate(x, texture->width), 1);
+	struct camring_taps down =
+		camring_taps_around(camring_clamp_coordinate(y, texture->height), 1);
 	float sum = 0;
 
 	for (int row = down.first; row < down.first + down.count; row++)
