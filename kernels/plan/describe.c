@@ -115,7 +115,7 @@ static int check_levels(const struct camring_settings *settings,
 		    LARGEST_HALF_FLOAT)
 			return error_blame(error, CAMRING_OUTPUT, "format",
 					   "pixel_range, mean and std give values past %d, the "
-					   "limit of %s; use 32f",
+					   "limit of format %s; use 32f",
 					   LARGEST_HALF_FLOAT, to->name);
 	}
 	return 0;

@@ -93,8 +93,9 @@ static struct matrix fit_picture(const struct output_settings *output, struct re
 	struct rectangle *picture = &framing->sampler.picture;
 
 	if (output->fit == FIT_LETTERBOX) {
-		width = fmax(round(width / fmax(wider, 1)), 1);
-		height = fmax(round(height * fmin(wider, 1)), 1);
+		/* One division each, so that a half always rounds the same way. */
+		width = CLAMP(round((double)size.height * turned.width / turned.height), 1, width);
+		height = CLAMP(round((double)size.width * turned.height / turned.width), 1, height);
 	}
 	*picture =
 		(struct rectangle){ ((int)size.width - (int)width) / 2,
