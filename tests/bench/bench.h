@@ -27,6 +27,7 @@ struct row {
 	const char *input, *output; /* formats */
 	const char *label;	    /* for @keys */
 	const char *keys;	    /* of the output */
+	const char *operation;	    /* what peers know it by, if not by its output */
 };
 
 /* The longest that camring should take, as a multiple of the fastest peer or else of the limit. */
@@ -71,10 +72,8 @@ struct race {
 	struct frame *frames[2];
 	void *buffers[2][MAX_SLOTS];
 	int slots;
-	size_t read_bytes; /* of the input, that the conversion cannot do without */
-	struct {
-		int x, y, width, height;
-	} letterbox; /* the part of a tensor that the picture fills */
+	size_t read_bytes;	  /* of the input, that the conversion cannot do without */
+	struct ref_box letterbox; /* the part of the output that the picture fills */
 	struct entrant entrants[MAX_ENTRANTS];
 	size_t entrant_count;
 	struct camring_error error;
@@ -94,6 +93,10 @@ bool race_is(const struct race *race, const char *inputs, const char *outputs);
 
 /* Needs the track, row and recipe. Takes about @budget_ms. False, with the error, on failure. */
 bool race_run(struct race *race, int budget_ms);
+
+/* For a peer: where each pixel of the output lies in the input, as two planes of floats. For
+ * free(). */
+float *race_map(const struct race *race);
 
 /* check.c: what the entrant left in the output frame. False, with the race's error, if wrong. */
 bool race_check(struct race *race, const struct entrant *entrant);

@@ -65,7 +65,7 @@ static bool check_camring(struct race *race, const char *name, struct frame *pro
 	struct frame *output = race->frames[CAMRING_OUTPUT];
 	struct verdict verdict;
 
-	if (race->row->kind == ROW_DEVELOP || race->row->kind == ROW_TENSOR) {
+	if (race->row->kind == ROW_DEVELOP) {
 		if (!convert_portably(race, proven))
 			return false;
 

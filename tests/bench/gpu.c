@@ -102,7 +102,7 @@ static struct target host_target(const struct race *race)
 {
 	double balance = (double)race->read_bytes / race->pictures[CAMRING_OUTPUT].size;
 
-	if (race->row->kind == ROW_DEVELOP || race->row->kind == ROW_TENSOR)
+	if (race->row->operation)
 		return (struct target){ .of_peer = 1 };
 	return (struct target){ .of_limit = balance > 0.74 && balance < 1.35 ? 1.25 : 1.15 };
 }

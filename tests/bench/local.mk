@@ -30,7 +30,7 @@ endif
 tests_bench_bench_gpu_SOURCES = $(bench_harness) tests/bench/gpu.c tests/bench/gpu.h tests/bench/npp.c
 tests_bench_bench_gpu_CFLAGS = $(AM_CFLAGS) $(NPP_CFLAGS:-I%=-isystem %)
 tests_bench_bench_gpu_LDADD = tests/bench/move-bytes.o libreference.la libkernels.la \
-	-L$(NPP_HOME)/lib -L$(CUDA_HOME)/lib64 -lnppicc -lnppidei -lnppig -lnppc -lcudart -lstdc++
+	-L$(NPP_HOME)/lib -L$(CUDA_HOME)/lib64 -lnppicc -lnppidei -lnppif -lnppig -lnppc -lcudart -lstdc++
 tests_bench_bench_gpu_LDFLAGS = -R $(NPP_HOME)/lib -R $(CUDA_HOME)/lib64
 
 tests/bench/move-bytes.o: tests/bench/move-bytes.cu

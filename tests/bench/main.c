@@ -64,12 +64,17 @@ static void record(const struct race *race, const struct entrant *ours, const ch
 static struct recipe recipe_of(const struct row *row, const char *size)
 {
 	struct recipe recipe = { 0 };
-	size_t row_bytes = ref_row_bytes(ref_format_find(row->input), 0, atoi(size));
+	int width = atoi(size);
+	size_t row_bytes = ref_row_bytes(ref_format_find(row->input), 0, width);
 
 	recipe_add(&recipe, CAMRING_INPUT, "format=%s size=%.*s", row->input,
 		   (int)strcspn(size, "+"), size);
 	if (strchr(size, '+'))
 		recipe_add(&recipe, CAMRING_INPUT, "stride=%zu", ROUND_UP(row_bytes + 1, 256));
+	if (strstr(row->keys, "undistort"))
+		recipe_add(&recipe, CAMRING_INPUT,
+			   "intrinsics=%d,%d,%d,%d distortion=-0.2,0.05,0.001,0.001", width, width,
+			   width / 2, width / 4);
 	recipe_add(&recipe, CAMRING_OUTPUT, "format=%s %s", row->output, row->keys);
 	return recipe;
 }

@@ -25,6 +25,7 @@ static const struct race *prepared;
 static Npp8u *whole_frame; /* room for three 16-bit channels */
 static Npp8u *small_frame;
 static Npp32f *small_floats;
+static void *table; /* a palette, or the two maps of a warp */
 
 #define WHOLE(on) ((NppiRect){ 0, 0, (on)->size.width, (on)->size.height })
 #define PACKED(on) (on)->from[0], (on)->from_step[0], (on)->to[0], (on)->to_step[0], (on)->size
@@ -84,9 +85,9 @@ static NppStatus rgb_aside(struct operands *on)
 
 	first.to[0] = whole_frame;
 	first.to_step[0] = 3 * on->size.width;
-	return race_is(prepared, "yuyv", "tensor rgb32f") ? yuyv_rgb(&first)
-	       : race_is(prepared, "nv12", "tensor")	  ? nv12_rgb(&first)
-							  : bayer_rgb(&first);
+	return prepared->conversion.in.format.tile	    ? bayer_rgb(&first)
+	       : prepared->conversion.in.format.half_height ? nv12_rgb(&first)
+							    : yuyv_rgb(&first);
 }
 
 static NppStatus through_rgb_to_gray(struct operands *on)
@@ -136,6 +137,68 @@ static NppStatus tensor(struct operands *on)
 						 size, context);
 }
 
+/* Makes the operands' source RGB, if it is not. */
+static NppStatus from_rgb(struct operands *on)
+{
+	if (prepared->conversion.in.format.model == REF_RGB)
+		return NPP_SUCCESS;
+
+	NppStatus status = rgb_aside(on);
+
+	on->from[0] = whole_frame;
+	on->from_step[0] = 3 * on->size.width;
+	return status;
+}
+
+static NppStatus resize(struct operands *on)
+{
+	enum ref_interpolation ours = prepared->conversion.framing.interpolation;
+	NppiSize size = { prepared->conversion.out.width, prepared->conversion.out.height };
+	bool shrinks = size.width < on->size.width && size.height < on->size.height;
+	int interpolation = ours == REF_CUBIC		  ? NPPI_INTER_CUBIC
+			    : ours == REF_AREA && shrinks ? NPPI_INTER_SUPER
+							  : NPPI_INTER_LINEAR;
+
+	return from_rgb(on)
+		       ?: nppiResize_8u_C3R_Ctx(on->from[0], on->from_step[0], on->size, WHOLE(on),
+						on->to[0], on->to_step[0], size,
+						(NppiRect){ 0, 0, size.width, size.height },
+						interpolation, context);
+}
+
+static NppStatus flip(struct operands *on)
+{
+	return from_rgb(on) ?: nppiMirror_8u_C3R_Ctx(PACKED(on), NPP_VERTICAL_AXIS, context);
+}
+
+static NppStatus transpose(struct operands *on)
+{
+	return from_rgb(on) ?: nppiTranspose_8u_C3R_Ctx(PACKED(on), context);
+}
+
+static NppStatus remap(struct operands *on)
+{
+	const Npp32f *x = table, *y = x + (size_t)on->size.width * on->size.height;
+	int step = on->size.width * sizeof(*x);
+
+	return from_rgb(on)
+		       ?: nppiRemap_8u_C3R_Ctx(on->from[0], on->size, on->from_step[0], WHOLE(on),
+					       x, step, y, step, on->to[0], on->to_step[0],
+					       on->size, NPPI_INTER_LINEAR, context);
+}
+
+#define BORDERED(on)                                                                     \
+	(on)->from[0], (on)->from_step[0], (on)->size, (NppiPoint){ 0, 0 }, (on)->to[0], \
+		(on)->to_step[0], (on)->size
+
+CALL(affine, nppiWarpAffine_8u_C3R_Ctx, on->from[0], on->size, on->from_step[0], WHOLE(on),
+     on->to[0], on->to_step[0], WHOLE(on), (const double (*)[3])prepared->conversion.framing.warp,
+     NPPI_INTER_LINEAR)
+CALL(box, nppiFilterBoxBorder_8u_C3R_Ctx, BORDERED(on), (NppiSize){ 5, 5 }, (NppiPoint){ 2, 2 },
+     NPP_BORDER_REPLICATE)
+CALL(half_sobel, nppiFilterSobelHorizBorder_8u_C1R_Ctx, BORDERED(on), NPP_BORDER_REPLICATE)
+CALL(palette, nppiLUTPalette_8u24u_C1R_Ctx, PACKED(on), table, 8)
+
 static const struct npp_call calls[] = {
 	{ "yuyv", "rgb8", yuyv_rgb },
 	{ "yuyv", "bgr8", yuyv_bgr },
@@ -164,6 +227,14 @@ static const struct npp_call calls[] = {
 	{ "bayer-rggb16", "rgb16", bayer16_rgb16 },
 	{ "bayer-rggb10", "developed", bayer16_aside },
 	{ "yuyv nv12 bayer-rggb8", "tensor", tensor },
+	{ "rgb8 yuyv", "linear cubic area", resize },
+	{ "rgb8 yuyv", "flip", flip },
+	{ "rgb8 yuyv", "rotate", transpose, .unchecked = true },
+	{ "rgb8 yuyv", "undistort", remap },
+	{ "rgb8", "affine", affine },
+	{ "rgb8", "box", box },
+	{ "gray8", "sobel", half_sobel, .unchecked = true },
+	{ "gray8", "colormap", palette },
 };
 
 void npp_start(cudaStream_t stream, const struct cudaDeviceProp *device)
@@ -191,6 +262,13 @@ static void *device_realloc(void *memory, size_t size)
 	return memory;
 }
 
+static void upload_table(const void *bytes, size_t size)
+{
+	table = device_realloc(table, size);
+	if (cudaMemcpy(table, bytes, size, cudaMemcpyHostToDevice) || cudaDeviceSynchronize())
+		abort();
+}
+
 const struct npp_call *npp_prepare(const struct race *race)
 {
 	const struct conversion_side *in = &race->conversion.in;
@@ -201,6 +279,14 @@ const struct npp_call *npp_prepare(const struct race *race)
 	if (race->row->kind == ROW_TENSOR) {
 		small_frame = device_realloc(small_frame, small_samples);
 		small_floats = device_realloc(small_floats, small_samples * sizeof(Npp32f));
+	}
+	if (race->conversion.effects.has_palette)
+		upload_table(race->conversion.effects.palette,
+			     sizeof(race->conversion.effects.palette));
+	if (race->conversion.framing.undistort) {
+		CAMRING_AUTO_FREE float *map = race_map(race);
+
+		upload_table(map, 2 * sizeof(*map) * in->width * in->height);
 	}
 	for (size_t i = 0; in->width % 2 == 0 && in->height % 2 == 0 && i < ARRAY_SIZE(calls); i++)
 		if (race_is(race, calls[i].inputs, calls[i].outputs))

@@ -8,13 +8,17 @@ extern "C" {
 
 using namespace cv;
 
+constexpr int AS_IT_IS = -1;
+static Mat fixed_map, fixed_fractions;
+
 // OpenCV names a mosaic by its second row: BayerBG is RGGB. It copies luma for gray, range and all.
 static const struct opencv_call {
 	const char *input, *outputs;
 	int input_type;
-	ColorConversionCodes code;
+	int code; // for cvtColor(), or AS_IT_IS
 } calls[] = {
-	{ "yuyv", "rgb8 rgb32f tensor", CV_8UC2, COLOR_YUV2RGB_YUYV },
+	{ "yuyv", "rgb8 rgb32f tensor linear area flip rotate undistort", CV_8UC2,
+	  COLOR_YUV2RGB_YUYV },
 	{ "yuyv", "bgr8", CV_8UC2, COLOR_YUV2BGR_YUYV },
 	{ "yuyv", "rgba8", CV_8UC2, COLOR_YUV2RGBA_YUYV },
 	{ "yuyv", "bgra8", CV_8UC2, COLOR_YUV2BGRA_YUYV },
@@ -39,6 +43,9 @@ static const struct opencv_call {
 	{ "bayer-rggb8", "bgra8", CV_8UC1, COLOR_BayerBG2BGRA },
 	{ "bayer-rggb8", "gray8", CV_8UC1, COLOR_BayerBG2GRAY },
 	{ "bayer-rggb10 bayer-rggb16", "rgb16 developed", CV_16UC1, COLOR_BayerBG2RGB },
+	{ "rgb8", "linear cubic area rotate affine undistort box", CV_8UC3, AS_IT_IS },
+	{ "gray8", "sobel colormap", CV_8UC1, AS_IT_IS },
+	{ "gray16", "colormap", CV_16UC1, AS_IT_IS },
 };
 
 // The bars are spared, as if painted once.
@@ -58,6 +65,51 @@ static void make_tensor(const race *race, const Mat &rgb, const camring_image &o
 	}
 }
 
+static void sobel_magnitude(const Mat &input, Mat &output)
+{
+	static Mat across, down, length;
+
+	Sobel(input, across, CV_32F, 1, 0);
+	Sobel(input, down, CV_32F, 0, 1);
+	magnitude(across, down, length);
+	length.convertTo(output, CV_8U);
+}
+
+static void colour_map(const effects &map, const Mat &input, Mat &output)
+{
+	static Mat bytes;
+
+	if (input.depth() != CV_8U)
+		input.convertTo(bytes, CV_8U, 255 / map.range[1]);
+	applyColorMap(input.depth() == CV_8U ? input : bytes, output,
+		      Mat(256, 1, CV_8UC3, (void *)map.palette));
+}
+
+static void operate(const conversion &to, const Mat &input, Mat &output)
+{
+	const framing_keys &framing = to.framing;
+
+	if (to.effects.has_palette)
+		colour_map(to.effects, input, output);
+	else if (to.effects.sobel)
+		sobel_magnitude(input, output);
+	else if (to.effects.radius)
+		blur(input, output, Size(1, 1) * (2 * to.effects.radius + 1));
+	else if (framing.undistort)
+		remap(input, output, fixed_map, fixed_fractions, INTER_LINEAR);
+	else if (framing.warped)
+		warpAffine(input, output, Mat(2, 3, CV_64F, (void *)framing.warp), output.size());
+	else if (framing.quarter_turns)
+		rotate(input, output, ROTATE_90_CLOCKWISE);
+	else if (framing.flip_x)
+		cv::flip(input, output, 1);
+	else
+		resize(input, output, output.size(), 0, 0,
+		       framing.interpolation == REF_CUBIC  ? INTER_CUBIC
+		       : framing.interpolation == REF_AREA ? INTER_AREA
+							   : INTER_LINEAR);
+}
+
 static bool run(race *race, const entrant *entrant, int slot)
 {
 	static Mat aside;
@@ -73,8 +125,13 @@ static bool run(race *race, const entrant *entrant, int slot)
 	Mat output(out.height, out.width, CV_MAKETYPE(depth, strlen(out.format.planes[0])),
 		   to.data[0], to.stride[0]);
 
-	cvtColor(input, depth == input.depth() ? output : aside, call->code);
-	if (race->row->kind == ROW_TENSOR)
+	bool operates = race->row->operation && race->row->kind == ROW_OTHER;
+
+	if (call->code != AS_IT_IS)
+		cvtColor(input, depth == input.depth() && !operates ? output : aside, call->code);
+	if (operates)
+		operate(race->conversion, call->code == AS_IT_IS ? input : aside, output);
+	else if (race->row->kind == ROW_TENSOR)
 		make_tensor(race, aside, to);
 	else if (depth == CV_32F)
 		aside.convertTo(output, depth, 1.0 / 255);
@@ -86,6 +143,14 @@ void opencv_enter(race *race)
 	if (race->conversion.in.width % 2 || race->conversion.in.height % 2)
 		return;
 	setNumThreads(0);
+	if (race->conversion.framing.undistort) {
+		int width = race->conversion.out.width, height = race->conversion.out.height;
+		CAMRING_AUTO_FREE float *map = race_map(race);
+
+		convertMaps(Mat(height, width, CV_32F, map),
+			    Mat(height, width, CV_32F, map + width * height), fixed_map,
+			    fixed_fractions, CV_16SC2);
+	}
 	for (const opencv_call &call : calls)
 		if (race_is(race, call.input, call.outputs))
 			race_enter(race, entrant{ "OpenCV", entrant::ROLE_PEER, run, &call });

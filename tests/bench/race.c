@@ -51,11 +51,26 @@ static bool is_listed(const char *list, const char *word)
 
 bool race_is(const struct race *race, const char *inputs, const char *outputs)
 {
-	const char *output = race->row->kind == ROW_TENSOR    ? "tensor"
-			     : race->row->kind == ROW_DEVELOP ? "developed"
-							      : race->row->output;
+	return is_listed(inputs, race->row->input) &&
+	       is_listed(outputs, race->row->operation ?: race->row->output);
+}
 
-	return is_listed(inputs, race->row->input) && is_listed(outputs, output);
+float *race_map(const struct race *race)
+{
+	size_t width = race->conversion.out.width, pixels = width * race->conversion.out.height;
+	float *map = calloc(2 * pixels, sizeof(*map));
+
+	if (!map)
+		abort();
+	for (size_t i = 0; i < pixels; i++) {
+		size_t row = i / width;
+		double x = i % width, y = row;
+
+		ref_map_point(&race->conversion, &x, &y);
+		map[i] = x;
+		map[pixels + i] = y;
+	}
+	return map;
 }
 
 /* A frame in the layout that a camera or a ring has. */
@@ -80,17 +95,32 @@ static struct frame *frame_like(const struct conversion_side *side,
 /* Linear interpolation reads at most two rows of the input for each row that it makes. */
 static void measure_work(struct race *race)
 {
-	const struct conversion_side *in = &race->conversion.in, *out = &race->conversion.out;
-	double scale = MIN((double)out->width / in->width, (double)out->height / in->height);
-	bool luma_only = out->format.model == REF_GRAY && ref_planes(&in->format) > 1;
-	size_t bytes = race->pictures[CAMRING_INPUT].size;
+	const struct conversion *conversion = &race->conversion;
+	const struct camring_picture *input = &race->pictures[CAMRING_INPUT];
+	bool luma_only = conversion->out.format.model == REF_GRAY && input->planes > 1;
 
-	race->letterbox.width = lround(in->width * scale);
-	race->letterbox.height = lround(in->height * scale);
-	race->letterbox.x = (out->width - race->letterbox.width) / 2;
-	race->letterbox.y = (out->height - race->letterbox.height) / 2;
-	race->read_bytes =
-		(luma_only ? race->pictures[CAMRING_INPUT].offset[1] : bytes) * MIN(1, 2 * scale);
+	race->letterbox = ref_picture_box(conversion);
+	race->read_bytes = luma_only ? input->offset[1] : input->size;
+	if (conversion->framing.interpolation == REF_LINEAR)
+		race->read_bytes *= MIN(1, 2.0 * race->letterbox.height / input->height);
+}
+
+/* Peers place their samples a little differently, which on pure noise makes another picture. */
+static void lay_waves_over_noise(struct frame *frame)
+{
+	for (int plane = 0; plane < ref_planes(&frame->format); plane++) {
+		int samples = ref_row_samples(&frame->format, plane, frame->width);
+		int channels = strlen(frame->format.planes[plane]);
+
+		for (int y = 0; y < ref_rows(&frame->format, plane, frame->height); y++) {
+			uint8_t *row = frame_row(frame, plane, y);
+
+			for (int i = 0; i < samples; i++)
+				row[i] = row[i] % 16 +
+					 abs((i / 8 + y / 3 + 150 * (i % channels + plane)) % 480 -
+					     240);
+		}
+	}
 }
 
 static bool describe(struct race *race)
@@ -109,6 +139,8 @@ static bool describe(struct race *race)
 						&race->pictures[side]);
 	}
 	frame_randomise(race->frames[CAMRING_INPUT], 1, 0, 1);
+	if (race->conversion.framing.resamples)
+		lay_waves_over_noise(race->frames[CAMRING_INPUT]);
 	measure_work(race);
 	return true;
 }

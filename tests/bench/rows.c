@@ -17,6 +17,8 @@
 	{ kind, input, "bgra8", label, keys }, \
 	{ kind, input, "gray8", label, keys }
 
+#define OPERATION(input, output, name, keys) { ROW_OTHER, input, output, name, keys, name }
+
 static const struct row main_rows[] = {
 	TO_EACH_8_BIT(ROW_YUV, "yuyv", "", ""),
 	TO_EACH_8_BIT(ROW_YUV, "uyvy", "", ""),
@@ -24,13 +26,13 @@ static const struct row main_rows[] = {
 	{ ROW_YUV, "i420", "rgb8", "", "" },
 	TO_EACH_8_BIT(ROW_BILINEAR, "bayer-rggb8", "bilinear", BILINEAR),
 	{ ROW_BILINEAR, "bayer-rggb16", "rgb16", "bilinear", BILINEAR },
-	{ ROW_DEVELOP, "bayer-rggb8", "rgb8", "developed", FIXED_RAW },
-	{ ROW_DEVELOP, "bayer-rggb10", "rgb8", "developed", FIXED_RAW },
-	{ ROW_DEVELOP, "bayer-rggb10p", "rgb8", "developed", FIXED_RAW },
-	{ ROW_DEVELOP, "bayer-rggb10", "rgb8", "automatic", "" },
-	{ ROW_TENSOR, "yuyv", "rgb32f", "tensor", TENSOR },
-	{ ROW_TENSOR, "nv12", "rgb32f", "tensor", TENSOR },
-	{ ROW_TENSOR, "bayer-rggb8", "rgb32f", "tensor", TENSOR " " BILINEAR },
+	{ ROW_DEVELOP, "bayer-rggb8", "rgb8", "developed", FIXED_RAW, "developed" },
+	{ ROW_DEVELOP, "bayer-rggb10", "rgb8", "developed", FIXED_RAW, "developed" },
+	{ ROW_DEVELOP, "bayer-rggb10p", "rgb8", "developed", FIXED_RAW, "developed" },
+	{ ROW_DEVELOP, "bayer-rggb10", "rgb8", "automatic", "", "developed" },
+	{ ROW_TENSOR, "yuyv", "rgb32f", "tensor", TENSOR, "tensor" },
+	{ ROW_TENSOR, "nv12", "rgb32f", "tensor", TENSOR, "tensor" },
+	{ ROW_TENSOR, "bayer-rggb8", "rgb32f", "tensor", TENSOR " " BILINEAR, "tensor" },
 	{ ROW_OTHER, "yuyv", "nv12", "", "" },
 	{ ROW_OTHER, "yuyv", "rgb32f", "", "" },
 	{ ROW_OTHER, "yuyv", "rgb16f", "chw", "layout=chw" },
@@ -40,6 +42,21 @@ static const struct row main_rows[] = {
 	{ ROW_OTHER, "bgra8", "rgb8", "", "" },
 	{ ROW_OTHER, "p010", "rgb8", "", "" },
 	{ ROW_OTHER, "gray16", "gray8", "", "" },
+	OPERATION("rgb8", "rgb8", "linear", "size=1280x720 interpolation=linear"),
+	OPERATION("yuyv", "rgb8", "linear", "size=1280x720 interpolation=linear"),
+	OPERATION("rgb8", "rgb8", "cubic", "size=1280x720 interpolation=cubic"),
+	OPERATION("rgb8", "rgb8", "area", "size=640x360"),
+	OPERATION("yuyv", "rgb8", "area", "size=640x360"),
+	OPERATION("yuyv", "rgb8", "flip", "flip=horizontal"),
+	OPERATION("rgb8", "rgb8", "rotate", "rotate=90"),
+	OPERATION("yuyv", "rgb8", "rotate", "rotate=90"),
+	OPERATION("rgb8", "rgb8", "affine", "affine=1.05,0.1,-60,-0.1,1.05,40 interpolation=linear"),
+	OPERATION("rgb8", "rgb8", "undistort", "undistort=yes interpolation=linear"),
+	OPERATION("yuyv", "rgb8", "undistort", "undistort=yes interpolation=linear"),
+	OPERATION("rgb8", "rgb8", "box", "filter=box filter_radius=2"),
+	OPERATION("gray8", "gray8", "sobel", "filter=sobel"),
+	OPERATION("gray8", "rgb8", "colormap", "colormap=turbo"),
+	OPERATION("gray16", "rgb8", "colormap", "colormap=turbo colormap_range=0,65535"),
 };
 /* clang-format on */
 

@@ -52,7 +52,7 @@ void swscale_enter(struct race *race)
 			   to = pixel_format(race->row->output);
 	int width = race->conversion.in.width, height = race->conversion.in.height;
 
-	if (from == AV_PIX_FMT_NONE || to == AV_PIX_FMT_NONE)
+	if (from == AV_PIX_FMT_NONE || to == AV_PIX_FMT_NONE || race->row->operation)
 		return;
 	av_log_set_level(AV_LOG_ERROR);
 	context = sws_getCachedContext(context, width, height, from, width, height, to, SWS_POINT,

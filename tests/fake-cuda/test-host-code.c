@@ -115,7 +115,7 @@ static int rig_add_stream(struct rig *rig, const char *output)
 
 static int rig_open(struct rig *rig, enum place from, enum place to, size_t streams)
 {
-	static const char *const outputs[] = { "rgb8", "nv12", "native" };
+	static const char *const outputs[] = { "rgb8", "nv12 size=100x40 fit=letterbox", "native" };
 	struct recipe recipe = recipe_for("yuyv", "rgb8", WIDTH, HEIGHT);
 
 	*rig = (struct rig){ .input = input_random(&recipe), .places = { from, to } };
@@ -192,6 +192,30 @@ START_TEST(several_jobs_bring_the_frame_over_once)
 	ck_assert_uint_eq(fake->launches, 2);
 	ck_assert_uint_eq(fake->uploaded_bytes + fake->mapped_read_bytes, 2 * PIXELS);
 	rig_close(&rig);
+}
+END_TEST
+
+START_TEST(a_camera_frame_becomes_a_tensor_in_one_launch)
+{
+	struct recipe recipe =
+		recipe_for(_i ? "bayer-rggb10" : "yuyv",
+			   "rgb16f layout=chw size=64x64 fit=letterbox mean=0.5 std=0.2", 320, 180);
+	CAMRING_AUTO(frame) *input = input_random(&recipe);
+	struct backend mapped = { "mapped memory", .place = PLACE_MAPPED };
+
+	ck_assert_int_eq(camring_engine_new(CAMRING_BACKEND_CUDA, 1, &mapped.engine, NULL), 0);
+	for (int side = 0; side < 2; side++)
+		ck_assert_int_eq(camring_memory_alloc(mapped.engine, CAMRING_MEMORY_MAPPED,
+						      ARENA_BYTES, (void **)&mapped.arena[side],
+						      NULL),
+				 0);
+	frame_free(convert(&mapped, &recipe, input));
+	ck_assert_uint_eq(fake->launches, 1);
+	ck_assert_uint_le(fake->uploaded_bytes + fake->mapped_read_bytes, 2 * 320 * 180);
+	for (int side = 0; side < 2; side++)
+		camring_memory_free(mapped.engine, CAMRING_MEMORY_MAPPED, mapped.arena[side]);
+	camring_engine_free(mapped.engine);
+	fake_cuda_assert_clean(fake);
 }
 END_TEST
 
@@ -343,6 +367,7 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, auto_falls_back_and_cuda_refuses_with_the_reason, 0, 2);
 	tcase_add_loop_test(tests, only_pageable_memory_is_copied, 0, 9);
 	tcase_add_loop_test(tests, several_jobs_bring_the_frame_over_once, 0, 6);
+	tcase_add_loop_test(tests, a_camera_frame_becomes_a_tensor_in_one_launch, 0, 2);
 	tcase_add_test(tests, refused_memory_is_named_and_still_converts);
 	tcase_add_loop_test(tests, a_frame_that_is_registered_in_part_is_copied, 0, 2);
 	tcase_add_test(tests, a_slow_kernel_is_not_spun_on);

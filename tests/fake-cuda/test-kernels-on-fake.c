@@ -3,7 +3,8 @@
 #include "fake-cuda.h"
 #include "tests/support/program.h"
 
-static const char *const programs[] = { "matrix", "automatic", "engine", "gpu" };
+static const char *const programs[] = { "matrix",    "geometry", "effects",
+					"automatic", "engine",	 "gpu" };
 
 START_TEST(the_kernel_tests_pass)
 {

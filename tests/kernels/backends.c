@@ -8,7 +8,6 @@
 #include "common/cuda-driver.h"
 #include "tests/support/support.h"
 
-#define ARENA_BYTES (32 << 20)
 #define FENCE_BYTES (64 << 10) /* the largest page size */
 #define CU_MEMORYTYPE_UNIFIED 4
 

@@ -12,6 +12,7 @@
 #include "reference/frame.h"
 
 #define MAX_BACKENDS 8
+#define ARENA_BYTES (32 << 20)
 
 enum place { PLACE_PAGEABLE, PLACE_MAPPED, PLACE_REGISTERED, PLACE_DEVICE };
 

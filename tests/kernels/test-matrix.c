@@ -130,6 +130,10 @@ static const struct {
 	{ "bayer-rggb8", "gray8 develop=off demosaic=bilinear", 3840, 2162 },
 	{ "p010", "i420", 2001, 2003 },
 	{ "bayer-gbrg10", "rgb8", 1281, 1023 },
+	{ "yuyv", "nv12 size=1001x999 fit=letterbox", 2560, 1441 },
+	{ "bayer-rggb8", "rgb8 rotate=90 filter=sobel filter_radius=2 filter_scale=0.02", 1025,
+	  770 },
+	{ "nv12", "bgr8 affine=0.9,0.2,5,-0.2,0.9,90", 1601, 1001 },
 	{ "bayer-grbg12p", "nv12 demosaic=bilinear", 16384, 67 },
 };
 

@@ -13,44 +13,54 @@ struct band {
 	} * samples;
 };
 
-static double chroma_mean(const struct band *band, char letter, int x, int row)
+/* After resampling, chroma that no sample can hold may be clamped before the mean, or after it. */
+static double chroma_mean(const struct band *band, int channel, int x, int row)
 {
 	const struct conversion_side *out = &band->conversion->out;
 	double sum = 0;
 
 	for (int i = 0; i < 4; i++) {
-		const struct ref_pixel *pixel = &band->rows[out->format.half_height ? i / 2 : row]
-							   [MIN(x + i % 2, out->width - 1)];
+		double chroma = band->rows[out->format.half_height ? i / 2 : row]
+					  [MIN(x + i % 2, out->width - 1)]
+						  .channel[channel];
 
-		sum += letter == 'U' ? pixel->cb : pixel->cr;
+		sum += band->conversion->framing.resamples && chroma != ref_clamp(chroma, 1)
+			       ? NAN
+			       : chroma;
 	}
 	return sum / 4;
 }
 
-/* The sample as a share of its largest value. */
 static double sample_level(const struct band *band, char letter, int x, int row)
 {
-	const struct conversion_side *out = &band->conversion->out;
-	const struct ref_pixel *pixel = &band->rows[row][MIN(x, out->width - 1)];
+	if (letter == 'U' || letter == 'V')
+		return chroma_mean(band, 1 + (letter == 'V'), x, row);
 
-	switch (letter) {
-	case 'R':
-		return pixel->rgb[0];
-	case 'G':
-		return pixel->rgb[1];
-	case 'B':
-		return pixel->rgb[2];
-	case 'A':
-		return pixel->alpha;
-	case 'L':
-		return pixel->y;
-	case 'M':
-		return pixel->mosaic;
-	case 'Y':
-		return out->limited ? (16 + 219 * pixel->y) / 255 : pixel->y;
-	default:
-		return (128 + (out->limited ? 224 : 255) * chroma_mean(band, letter, x, row)) / 255;
-	}
+	int channel = letter == 'A' ? 3 : letter == 'B' ? 2 : letter == 'G';
+
+	return band->rows[row][MIN(x, band->conversion->out.width - 1)].channel[channel];
+}
+
+/* How far a level can move for an error in what was sampled. */
+static double steepness(const struct conversion *conversion)
+{
+	const struct effects *effects = &conversion->effects;
+	double sobel = effects->sobel ? pow(4, 2 * effects->radius - 1) : 1;
+
+	return (conversion->srgb || effects->has_palette ? 13 : 1) * MAX(1, sobel * effects->scale);
+}
+
+/* Single floats place a sample to a few parts in 2^23 of the frame, and noise is steep. */
+static double sampling_tolerance(const struct conversion *conversion)
+{
+	int side = MAX(conversion->in.width, conversion->in.height);
+
+	if (!conversion->framing.resamples)
+		return conversion->effects.radius || conversion->effects.has_palette
+			       ? steepness(conversion) * 0x1p-19
+			       : 0;
+	return steepness(conversion) * (side + 64) *
+	       (conversion->framing.warped ? 0x1p-19 : 0x1p-21);
 }
 
 static double level_tolerance(const struct conversion *conversion)
@@ -83,7 +93,9 @@ static struct expectation encode(const struct conversion *conversion, struct exp
 	double value = zero + span * ref_clamp(level.value, 1);
 	double rounding = out->format.coding == REF_HALF ? fabs(value) / 2048 : 0;
 
-	return (struct expectation){ value, span * level.tolerance + rounding };
+	return (struct expectation){ value, isnan(level.value)
+						    ? INFINITY
+						    : span * level.tolerance + rounding };
 }
 
 static void expect_row(struct band *band, int plane, int row)
@@ -91,7 +103,8 @@ static void expect_row(struct band *band, int plane, int row)
 	const struct conversion_side *out = &band->conversion->out;
 	const char *letters = out->format.planes[plane];
 	int length = (int)strlen(letters), pixels = ref_repeat_pixels(&out->format, plane);
-	struct expectation level = { .tolerance = level_tolerance(band->conversion) };
+	struct expectation level = { .tolerance = level_tolerance(band->conversion) +
+						  sampling_tolerance(band->conversion) };
 	struct expectation *sample = band->samples;
 
 	for (int x = 0; x < out->width; x += pixels) {
@@ -165,6 +178,7 @@ void ref_compare(const struct conversion *conversion, const struct frame *input,
 	int height = conversion->out.height;
 	CAMRING_AUTO_FREE struct ref_pixel *pixels = calloc(2 * width, sizeof(*pixels));
 	CAMRING_AUTO_FREE struct expectation *samples = calloc(4 * width, sizeof(*samples));
+	CAMRING_AUTO(ref_picture) *picture = ref_picture_new(conversion, input);
 	struct band band = { conversion, { pixels, pixels + width }, samples };
 
 	if (!pixels || !samples)
@@ -173,8 +187,8 @@ void ref_compare(const struct conversion *conversion, const struct frame *input,
 	for (size_t i = 0; conversion->native && i < count; i++)
 		judge_native(input, outputs[i], &verdicts[i]);
 	for (int top = 0; !conversion->native && top < height; top += 2 * row_step) {
-		ref_pixel_row(conversion, input, top, band.rows[0]);
-		ref_pixel_row(conversion, input, MIN(top + 1, height - 1), band.rows[1]);
+		ref_picture_row(picture, top, band.rows[0]);
+		ref_picture_row(picture, MIN(top + 1, height - 1), band.rows[1]);
 		judge_band(&band, top, outputs, count, verdicts);
 	}
 }

@@ -9,6 +9,9 @@
  *
  * After a gamma curve, which is steep near black, anything deeper than 8 bits gets a 4096th of
  * the way to white (sRGB) or a 512th (a pure power, whose slope has no bound).
+ *
+ * Resampling adds what single floats lose of a position: 2^-21 of the way to white for each pixel
+ * of the input's longer side, four times that in a warp, and more where a later stage is steep.
  */
 #pragma once
 

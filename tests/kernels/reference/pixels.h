@@ -2,38 +2,19 @@
 /* What each pixel should become, in double precision, written from the standards. */
 #pragma once
 
-#include "frame.h"
-#include "recipe.h"
+#include "sampling.h"
 
-/* Black is 0 and white 1, Cb and Cr run from -0.5 to 0.5, and nothing is clamped yet. */
+/*
+ * R, G, B or gray or Y, Cb, Cr, and then alpha, as shares of the largest sample. They may still
+ * need clamping. NAN stands for a sample that a rounding can rightly send either way.
+ */
 struct ref_pixel {
-	double rgb[3];
-	double y, cb, cr;
-	double alpha;
-	double mosaic; /* for a Bayer output, which has nothing else */
+	double channel[4];
 };
 
-/* Row @y of the output. */
-void ref_pixel_row(const struct conversion *conversion, const struct frame *input, int y,
-		   struct ref_pixel *row);
+/* The output of a conversion, worked out as its rows are asked for. */
+struct ref_picture *ref_picture_new(const struct conversion *conversion, const struct frame *input);
+void ref_picture_free(struct ref_picture *picture);
+CAMRING_DEFINE_AUTO(ref_picture)
 
-/* A border mirrors without repeating its edge. @size is at least 2. */
-static inline int ref_mirror(int at, int size)
-{
-	while (at < 0 || at >= size)
-		at = at < 0 ? -at : 2 * (size - 1) - at;
-	return at;
-}
-
-/* 0 for red, 1 for green, 2 for blue. */
-static inline int ref_site_colour(const struct ref_format *format, int x, int y)
-{
-	char letter = format->tile[(y & 1) * 2 + (x & 1)];
-
-	return letter == 'R' ? 0 : letter == 'G' ? 1 : 2;
-}
-
-static inline double ref_clamp(double value, double max)
-{
-	return value < 0 ? 0 : value > max ? max : value;
-}
+void ref_picture_row(struct ref_picture *picture, int y, struct ref_pixel *row);

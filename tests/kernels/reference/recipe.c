@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include "recipe.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "settings/keys.h"
 
 void recipe_add(struct recipe *recipe, enum camring_side side, const char *format, ...)
 {
@@ -78,7 +81,7 @@ static bool says(const char *keys, const char *key, const char *word)
 /* One number stands for all. A word leaves @numbers alone. */
 static void read_numbers(const char *keys, const char *key, double *numbers, int count)
 {
-	const char *value = value_of(keys, key);
+	const char *first = value_of(keys, key), *value = first;
 
 	for (int i = 0; i < count; i++) {
 		char *end;
@@ -89,6 +92,8 @@ static void read_numbers(const char *keys, const char *key, double *numbers, int
 		numbers[i] = number;
 		if (*end == ',' || *end == 'x')
 			value = end + 1;
+		else if (value != first)
+			return;
 	}
 }
 
@@ -133,8 +138,79 @@ static void read_raw(const char *keys, struct conversion *to)
 	read_numbers(keys, "gamma", &to->gamma, 1);
 	to->srgb = says(keys, "gamma", "srgb") ||
 		   (demosaiced && says(keys, "gamma", "") && !says(keys, "develop", "off"));
-	to->developed =
-		demosaiced || to->srgb || to->gamma != 1 || to->gain != 1 || to->black_level != 0;
+	to->developed = to->srgb || to->gamma != 1 ||
+			(demosaiced ? !says(keys, "color_matrix", "")
+				    : to->gain != 1 || to->black_level != 0);
+}
+
+static void read_warp(const struct recipe *recipe, struct framing_keys *to)
+{
+	const char *input = recipe->keys[CAMRING_INPUT], *output = recipe->keys[CAMRING_OUTPUT];
+
+	to->warp[0] = to->warp[4] = to->warp[8] = 1;
+	read_numbers(output, "affine", to->warp, 6);
+	read_numbers(output, "perspective", to->warp, 9);
+	read_numbers(input, "intrinsics", to->intrinsics, 4);
+	read_numbers(input, "distortion", to->distortion, 12);
+	to->fisheye = says(input, "distortion_model", "fisheye");
+	to->undistort = says(output, "undistort", "yes");
+	to->warped =
+		to->undistort || !says(output, "affine", "") || !says(output, "perspective", "");
+}
+
+/* Also sets the output's size, for a size key to replace. */
+static void read_framing(const char *keys, struct conversion *conversion)
+{
+	struct framing_keys *to = &conversion->framing;
+	double degrees = 0;
+
+	to->crop[2] = conversion->in.width;
+	to->crop[3] = conversion->in.height;
+	read_numbers(keys, "crop", to->crop, 4);
+	read_numbers(keys, "rotate", &degrees, 1);
+	read_numbers(keys, "pad", to->pad, 3);
+	to->quarter_turns = (int)degrees / 90 & 3;
+	to->flip_x = says(keys, "flip", "horizontal") || says(keys, "flip", "both");
+	to->flip_y = says(keys, "flip", "vertical") || says(keys, "flip", "both");
+	to->letterbox = says(keys, "fit", "letterbox");
+	to->fill = says(keys, "fit", "crop");
+	to->interpolation = says(keys, "interpolation", "nearest")  ? REF_NEAREST
+			    : says(keys, "interpolation", "linear") ? REF_LINEAR
+			    : says(keys, "interpolation", "cubic")  ? REF_CUBIC
+								    : REF_AREA;
+	if (says(keys, "interpolation", "") && strcmp(conversion->in.format.name, "z16") == 0)
+		to->interpolation = REF_NEAREST;
+	to->resamples = to->warped || to->quarter_turns || to->flip_x || to->flip_y ||
+			!says(keys, "crop", "") || !says(keys, "size", "");
+	conversion->out.width = (int)to->crop[2 + to->quarter_turns % 2];
+	conversion->out.height = (int)to->crop[3 - to->quarter_turns % 2];
+}
+
+/* The palettes' colours are the library's; another test holds them against matplotlib's. */
+static void read_palette(const char *keys, struct effects *to)
+{
+	const char *value = value_of(keys, "colormap");
+	struct camring_settings settings = { 0 };
+	char name[32];
+
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(value, " "), value);
+	to->has_palette = *name && camring_settings_set(&settings, CAMRING_OUTPUT, "colormap", name,
+							NULL) == 0;
+	memcpy(to->palette, settings.output.colormap.rgb, sizeof(to->palette));
+	read_numbers(keys, "colormap_range", to->range, 2);
+}
+
+static void read_filter(const char *keys, struct effects *to)
+{
+	double radius = !says(keys, "filter", "");
+
+	read_numbers(keys, "filter_radius", &radius, 1);
+	to->radius = (int)radius;
+	to->sobel = says(keys, "filter", "sobel");
+	to->scale = 1;
+	read_numbers(keys, "filter_scale", &to->scale, 1);
+	to->threshold = NAN;
+	read_numbers(keys, "threshold", &to->threshold, 1);
 }
 
 struct conversion recipe_read(const struct recipe *recipe)
@@ -154,8 +230,8 @@ struct conversion recipe_read(const struct recipe *recipe)
 
 	read_side(input, &to.in);
 	read_matrix(input, &to);
-	to.out.width = to.in.width;
-	to.out.height = to.in.height;
+	read_warp(recipe, &to.framing);
+	read_framing(output, &to);
 	read_side(output, &to.out);
 	if (to.native)
 		to.out = to.in;
@@ -168,5 +244,7 @@ struct conversion recipe_read(const struct recipe *recipe)
 	read_numbers(output, "brightness", &to.brightness, 1);
 	read_numbers(output, "contrast", &to.contrast, 1);
 	read_raw(output, &to);
+	read_palette(output, &to.effects);
+	read_filter(output, &to.effects);
 	return to;
 }
