@@ -38,6 +38,8 @@ substitute = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(SED) \
 
 include lib/common/local.mk
 include lib/local.mk
+include lib/gstreamer/local.mk
+include lib/python/local.mk
 include kernels/local.mk
 include kernels/draw/local.mk
 include daemon/image/local.mk
@@ -52,3 +54,4 @@ include tests/vm/local.mk
 endif
 include systemd/local.mk
 include man/local.mk
+include examples/local.mk

@@ -39,6 +39,10 @@ AM_CONDITIONAL([HOST_X86_64], [test "$host_cpu" = x86_64])
 AM_CONDITIONAL([HOST_AARCH64], [test "$host_cpu" = aarch64])
 
 m4_include([kernels/cuda/configure.m4])
+m4_include([lib/gstreamer/configure.m4])
+
+# For scripts/lint alone: pip builds the Python package.
+PKG_CHECK_MODULES([PYTHON], [python3], [], [:])
 m4_include([kernels/draw/configure.m4])
 m4_include([tests/bench/configure.m4])
 
