@@ -23,3 +23,5 @@ include tests/bench/local.mk
 include tests/config/local.mk
 include tests/ring/local.mk
 include tests/tools/local.mk
+include tests/gstreamer/local.mk
+include tests/python/local.mk
