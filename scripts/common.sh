@@ -8,7 +8,9 @@ PATH=$PATH:/usr/sbin:/sbin
 build_tools=(autoconf automake gcc libtool make pkg-config)
 build_libraries=(libacl1-dev libc6-dev libfreetype-dev libinih-dev libjansson-dev libjpeg-dev
 	libpng-dev libsystemd-dev libv4l-dev)
-test_packages=(ccache check fonts-dejavu-core git)
+test_packages=(ccache check ffmpeg fonts-dejavu-core g++ git gstreamer1.0-plugins-good
+	gstreamer1.0-plugins-ugly gstreamer1.0-tools libgstreamer-plugins-base1.0-dev python3-dev
+	python3-numpy python3-pytest python3-setuptools)
 
 as_root() {
 	if [ "$EUID" = 0 ]; then "$@"; else sudo "$@"; fi

@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # The stages of scripts/test. Each starts in $work; the slow ones come first.
 stages=(check oldest sanitizers aarch64 lint nvcc threads model fuzz library distcheck from-source
-	vm-pictures vm-faults vm-service packages)
+	pip vm-pictures vm-faults vm-service packages)
 
 # Configures $work/NAME once, enters it, and makes the targets in $targets.
 build() { # build NAME [CONFIGURE_OPTION...]
@@ -50,7 +50,7 @@ stage_sanitizers() {
 }
 
 stage_lint() {
-	local tools=(mypy==1.14.1 ruff==0.9.10) name
+	local tools=(mypy==1.14.1 numpy==2.0.2 ruff==0.9.10) name
 	need clang-format-14 clang-tidy-14 shellcheck python3-venv
 	git -C "$top" rev-parse 2>/dev/null || skip "it needs a git checkout"
 	name=python-$(echo "${tools[*]}" | fingerprint)
@@ -139,6 +139,14 @@ stage_from_source() {
 	"$top/tests/install/from-source" "$tarball" "file://$top"
 }
 
+stage_pip() {
+	need python3-venv
+	git -C "$top" rev-parse 2>/dev/null || skip "it needs a git checkout"
+	make_tarball
+	in_build make tests/fake-camera/fake-camera.la
+	"$top/tests/python/check-install" "$tarball" "file://$top" "$work/plain"
+}
+
 need_vm() {
 	need_debian_x86
 	need busybox-static cpio e2fsprogs kmod mmdebstrap qemu-system-x86 xz-utils
@@ -158,7 +166,7 @@ stage_vm_service() { vm_suite service; }
 
 stage_packages() {
 	need_vm
-	need build-essential debhelper fakeroot lintian
+	need build-essential debhelper dh-python fakeroot lintian
 	make_tarball
 	in_build make vm-programs
 	"$top/tests/install/build-packages" "$tarball" "$work/packages"

@@ -24,6 +24,8 @@ case_install_read_upgrade_and_purge() {
 	equal "$(systemctl is-enabled camring) $(systemctl is-active camring)" 'enabled active'
 	# The first of vivid's bars is 75% white.
 	contains "$(as alice "$folder/first-pixel" video0)" '^rgb8 [0-9]+x[0-9]+( ?19[0-2],?){3}$'
+	contains "$(as alice python3 -c 'import camring
+print(*camring.open("video0").read(60).array[0, 0])')" '^( ?19[0-2]){3}$'
 	refused 'group|[Pp]ermission' as bob "$folder/first-pixel" video0
 
 	printf '%s\n' '[camera bars]' device=pattern:bars size=320x180 fps=10 '[stream side]' \
