@@ -54,7 +54,7 @@ static const struct {
 	{ CAMERA "[stream a]\ncamera = a\n[camera b]\ndevice = /dev/v4l/by-id/absent\n[stream "
 		 "b]\ncamera = b",
 	  "a.ini:6: [camera b]: [camera a] has this device too" },
-	{ "[camera a]\nfps = \033[2J\n", "fps cannot be '?[2J'" },
+	{ "[camera a]\nfps = \033c\n", "fps cannot be '?c'" },
 };
 
 START_TEST(a_fault_found_after_parsing_has_its_line)
