@@ -127,10 +127,12 @@ stage_library() {
 	"$top/tests/install/check-libraries" "$staged"
 }
 
+# Each stage has its own, since another may be making one while it reads.
 make_tarball() {
+	local name=camring-${FUNCNAME[1]#stage_}
 	plain_build
-	in_build make dist distdir=camring-release
-	tarball=$PWD/camring-release.tar.gz
+	in_build make dist "distdir=$name"
+	tarball=$PWD/$name.tar.gz
 }
 
 stage_from_source() {
