@@ -107,6 +107,7 @@ cuda_sources = \
 	kernels/cuda/device/mosaic.cuh \
 	kernels/cuda/device/patch.cuh \
 	kernels/cuda/device/path.cuh \
+	kernels/cuda/device/quality.cuh \
 	kernels/cuda/device/real.cuh \
 	kernels/cuda/device/tile.cuh \
 	kernels/cuda/device/transfer.cuh
@@ -119,7 +120,7 @@ kernels/cuda/fatbin.lo: kernels/cuda/kernels.fatbin
 
 kernels/cuda/kernels.fatbin: $(cuda_sources) kernels/cuda/launch.h kernels/plan/plan.h kernels/bounds.h kernels/camring-sample.h \
 		$(filter kernels/maths/% lib/common/%.h,$(libkernels_la_SOURCES) $(libcommon_la_SOURCES))
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) -std=c++17 --threads 2 -fatbin $(CUDA_GENCODE) \
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) -std=c++17 --threads 2 -ftz=true -prec-div=false -prec-sqrt=false -fatbin $(CUDA_GENCODE) \
 		$(if $(filter -Werror,$(AM_CFLAGS)),-Werror all-warnings) $(NVCCFLAGS) \
 		-I$(srcdir)/lib -I$(srcdir)/kernels -o $@ $(srcdir)/kernels/cuda/device/kernels.cu
 endif

@@ -92,10 +92,11 @@ static int check_image(const struct plan_side *side, const struct camring_image 
 	for (int plane = 0; plane < side->planes; plane++) {
 		size_t row_bytes = side_bytes(side, plane, side->width);
 
-		if (!image->data[plane] || image->stride[plane] < row_bytes)
+		if (!image->data[plane] || image->stride[plane] < row_bytes ||
+		    image->stride[plane] > INT32_MAX)
 			return error_set(error, -EINVAL,
-					 "plane %d of the %s needs memory and a stride of at least "
-					 "%zu bytes",
+					 "plane %d of the %s needs memory and a stride from %zu "
+					 "bytes to 2 GiB",
 					 plane, name, row_bytes);
 	}
 	return 0;

@@ -30,18 +30,17 @@ void cuda_leave(const struct cuda_engine **entered)
 
 int cuda_wait(struct cuda_engine *cuda, struct camring_error *error)
 {
-	int err = CUDA_CALL(cuda, error, cuEventRecord, cuda->finished, cuda->stream);
 	int64_t spin_end_ns = monotonic_ns() + LONGEST_SPIN_NS;
 	CUresult state = CUDA_ERROR_NOT_READY;
 
-	if (err < 0)
-		return err;
 	while (!cuda->slow_runs && state == CUDA_ERROR_NOT_READY && monotonic_ns() < spin_end_ns)
-		state = cuda->driver->cuEventQuery(cuda->finished);
+		state = cuda->driver->cuStreamQuery(cuda->stream);
 	if (state != CUDA_ERROR_NOT_READY)
-		return cuda_check(cuda, "cuEventQuery", state, error);
+		return cuda_check(cuda, "cuStreamQuery", state, error);
 
-	err = CUDA_CALL(cuda, error, cuEventSynchronize, cuda->finished);
+	int err = CUDA_CALL(cuda, error, cuEventRecord, cuda->finished, cuda->stream);
+
+	err = err ?: CUDA_CALL(cuda, error, cuEventSynchronize, cuda->finished);
 	cuda->slow_runs = monotonic_ns() > spin_end_ns;
 	return err;
 }

@@ -11,11 +11,10 @@ struct cuda_engine {
 	CUdevice device;
 	CUcontext context;
 	CUmodule module;
-	CUstream own_stream, stream;
-	CUevent finished;
+	CUstream own_stream, upload_stream, stream;
+	CUevent uploaded, finished;
 	bool callers_stream; /* runs do not wait */
 	bool slow_runs;	     /* the last wait outlasted a spin */
-	int multiprocessors;
 	bool integrated; /* the GPU shares the CPU's memory, so mapped memory is as fast as any */
 };
 

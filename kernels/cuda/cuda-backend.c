@@ -14,6 +14,10 @@ static void release_objects(const struct cuda_engine *cuda)
 	CUDA_ENTER(cuda, err, NULL);
 	if (cuda->finished)
 		cuda->driver->cuEventDestroy(cuda->finished);
+	if (cuda->uploaded)
+		cuda->driver->cuEventDestroy(cuda->uploaded);
+	if (cuda->upload_stream)
+		cuda->driver->cuStreamDestroy(cuda->upload_stream);
 	if (cuda->own_stream)
 		cuda->driver->cuStreamDestroy(cuda->own_stream);
 	if (cuda->module)
@@ -45,7 +49,9 @@ static int cuda_copy_rows(struct camring_engine *engine, void *to, size_t to_str
 	int err;
 
 	CUDA_ENTER(cuda, err, error);
-	return err ?: rows_copy(cuda, to, to_stride, from, from_stride, bytes, rows, error);
+	return err
+		       ?: rows_copy(cuda, cuda->stream, to, to_stride, from, from_stride, bytes,
+				    rows, error);
 }
 
 static const struct backend cuda_backend = {
@@ -82,9 +88,7 @@ static int open_device(struct cuda_engine *cuda, int *architecture, struct camri
 	err = err
 		      ?: CUDA_CALL(cuda, error, cuDeviceGetAttribute, &integrated,
 				   CU_DEVICE_ATTRIBUTE_INTEGRATED, cuda->device);
-	err = err
-		      ?: CUDA_CALL(cuda, error, cuDeviceGetAttribute, &cuda->multiprocessors,
-				   CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, cuda->device);
+
 	err = err ?: CUDA_CALL(cuda, error, cuDevicePrimaryCtxRetain, &cuda->context, cuda->device);
 	if (err < 0)
 		return err;
@@ -114,6 +118,12 @@ static int load_kernels(struct cuda_engine *cuda, int architecture, struct camri
 	}
 	err = CUDA_CALL(cuda, error, cuStreamCreate, &cuda->own_stream, CU_STREAM_NON_BLOCKING);
 	cuda->stream = cuda->own_stream;
+	err = err
+		      ?: CUDA_CALL(cuda, error, cuStreamCreate, &cuda->upload_stream,
+				   CU_STREAM_NON_BLOCKING);
+	err = err
+		      ?: CUDA_CALL(cuda, error, cuEventCreate, &cuda->uploaded,
+				   CU_EVENT_DISABLE_TIMING);
 	return err
 		       ?: CUDA_CALL(cuda, error, cuEventCreate, &cuda->finished,
 				    CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);

@@ -25,19 +25,20 @@ struct filter_tile {
 
 struct device_image {
 	uint8_t *data[4];
-	size_t stride[4];
+	uint32_t stride[4];
 	bool aligned; /* every row starts on 16 bytes, and the width is a multiple of 8 */
 };
 
-/* Every kernel's one argument. A grid covers the output, but a tile kernel's may be less tall. */
+/* Every kernel's one argument. A grid covers the output, unless its kernel loops. */
 struct launch {
 	struct plan plan;
 	struct device_image input, output;
+	int top, bottom; /* the rows that a tile kernel converts; @top starts a tile */
 };
 
 /*
  * The paths that get a kernel of their own, with every switch settled when it is compiled:
- * X(source, tone stage, input arrangement, input sample, output arrangement, output sample).
+ * X(source, tone curve, input arrangement, input sample, output arrangement, output sample).
  */
 /* clang-format off */
 #define TO_COMMON_OUTPUTS(X, ...) \
@@ -51,6 +52,11 @@ struct launch {
 	TO_COMMON_OUTPUTS(X, QUALITY, 1, MONO, U8) \
 	TO_COMMON_OUTPUTS(X, QUALITY, 1, MONO, U16) \
 	X(QUALITY, 1, MONO, PACKED10, TRIPLE, U8) \
+	X(QUALITY, 0, MONO, U8, TRIPLE, U16) \
+	X(QUALITY, 0, MONO, U16, TRIPLE, U16) \
+	X(BILINEAR, 0, MONO, U16, TRIPLE, U16) \
+	X(PIXELS, 0, TRIPLE, U8, MONO, U8) \
+	X(PIXELS, 0, QUAD, U8, TRIPLE, U8) \
 	X(PIXELS, 0, PLANAR, U8, TRIPLE, U8) \
 	X(PIXELS, 0, MONO, U8, TRIPLE, U8) \
 	X(PIXELS, 0, TRIPLE, U8, TRIPLE, U8) \
@@ -66,3 +72,10 @@ struct launch {
 #define TILE_KERNEL(source, toned, in, in_sample, out, out_sample) \
 	tile_##source##_##toned##_##in##_##in_sample##_##out##_##out_sample
 #define COMPOSE_KERNEL(source, in, in_sample) compose_##source##_##in##_##in_sample
+
+/* A hot path from a mosaic to RGB takes only colour maps that keep or reverse the channels. */
+#define HOT_PATH_KEEPS_COLOURS(source, out_class) \
+	((source) != SOURCE_PIXELS && (out_class) / 8 != ARRANGE_MONO)
+
+/* Only these take a shorter grid. In the others a loop costs more registers than it is worth. */
+#define HOT_PATH_LOOPS(source) ((source) == SOURCE_PIXELS)

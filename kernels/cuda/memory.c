@@ -109,7 +109,7 @@ enum place image_locate(const struct cuda_engine *cuda, const struct plan_side *
 
 	*located = (struct device_image){ .aligned = side->width % 8 == 0 };
 	for (int plane = 0; plane < side->planes; plane++) {
-		size_t stride = located->stride[plane] = image->stride[plane];
+		size_t stride = located->stride[plane] = (uint32_t)image->stride[plane];
 		size_t size = (plane_rows(side, plane) - 1) * stride +
 			      side_bytes(side, plane, side->width);
 		enum place place =
@@ -124,16 +124,19 @@ enum place image_locate(const struct cuda_engine *cuda, const struct plan_side *
 /* CUDA tells from the address what kind of memory it is. */
 static struct cuda_copy_side copy_side(const void *memory, size_t stride)
 {
-	return (struct cuda_copy_side){ .memory_type = CU_MEMORYTYPE_UNIFIED, .device = (uintptr_t)memory, .pitch = stride };
+	return (struct cuda_copy_side){ .memory_type = CU_MEMORYTYPE_UNIFIED,
+					.device = (uintptr_t)memory,
+					.pitch = stride };
 }
 
-int rows_copy(const struct cuda_engine *cuda, void *to, size_t to_stride, const void *from,
-	      size_t from_stride, size_t bytes, size_t rows, struct camring_error *error)
+int rows_copy(const struct cuda_engine *cuda, CUstream stream, void *to, size_t to_stride,
+	      const void *from, size_t from_stride, size_t bytes, size_t rows,
+	      struct camring_error *error)
 {
-	CUDA_MEMCPY2D copy = { copy_side(from, from_stride), copy_side(to, to_stride),
-			       bytes, rows };
+	CUDA_MEMCPY2D copy = { copy_side(from, from_stride), copy_side(to, to_stride), bytes,
+			       rows };
 
-	return CUDA_CALL(cuda, error, cuMemcpy2DAsync, &copy, cuda->stream);
+	return CUDA_CALL(cuda, error, cuMemcpy2DAsync, &copy, stream);
 }
 
 int cuda_upload(struct camring_engine *engine, void *to, const void *from, size_t from_stride,
@@ -144,7 +147,9 @@ int cuda_upload(struct camring_engine *engine, void *to, const void *from, size_
 	int err;
 
 	CUDA_ENTER(cuda, err, error);
-	err = err ?: rows_copy(cuda, to, bytes, from, from_stride, bytes, rows, error);
+	err = err
+		      ?: rows_copy(cuda, cuda->stream, to, bytes, from, from_stride, bytes, rows,
+				   error);
 	/* CUDA has read ordinary memory by now, but reads its own only when the copy's turn comes.
 	 */
 	return err == 0 && byte_locate(cuda, from, &address) != PLACE_UNREACHABLE
@@ -152,16 +157,23 @@ int cuda_upload(struct camring_engine *engine, void *to, const void *from, size_
 		       : err;
 }
 
-int image_copy(const struct cuda_engine *cuda, const struct plan_side *side,
-	       const struct camring_image *to, const struct camring_image *from,
-	       struct camring_error *error)
+int image_copy(const struct cuda_engine *cuda, CUstream stream, const struct plan_side *side,
+	       const struct camring_image *to, const struct camring_image *from, int top,
+	       int bottom, struct camring_error *error)
 {
 	int err = 0;
 
-	for (int plane = 0; err == 0 && plane < side->planes; plane++)
-		err = rows_copy(cuda, to->data[plane], to->stride[plane], from->data[plane],
+	for (int plane = 0; err == 0 && plane < side->planes; plane++) {
+		size_t first = side_row(side, plane, top),
+		       end = side_row(side, plane, bottom - 1) + 1;
+
+		err = rows_copy(cuda, stream,
+				(uint8_t *)to->data[plane] + first * to->stride[plane],
+				to->stride[plane],
+				(uint8_t *)from->data[plane] + first * from->stride[plane],
 				from->stride[plane], side_bytes(side, plane, side->width),
-				plane_rows(side, plane), error);
+				end - first, error);
+	}
 	return err;
 }
 

@@ -30,11 +30,14 @@ enum place image_locate(const struct cuda_engine *cuda, const struct plan_side *
 			const struct camring_image *image, struct device_image *located);
 
 /* Queues a copy between any two kinds of memory. */
-int rows_copy(const struct cuda_engine *cuda, void *to, size_t to_stride, const void *from,
-	      size_t from_stride, size_t bytes, size_t rows, struct camring_error *error);
-int image_copy(const struct cuda_engine *cuda, const struct plan_side *side,
-	       const struct camring_image *to, const struct camring_image *from,
-	       struct camring_error *error);
+int rows_copy(const struct cuda_engine *cuda, CUstream stream, void *to, size_t to_stride,
+	      const void *from, size_t from_stride, size_t bytes, size_t rows,
+	      struct camring_error *error);
+
+/* The same for rows @top, which is even, up to @bottom of every plane. */
+int image_copy(const struct cuda_engine *cuda, CUstream stream, const struct plan_side *side,
+	       const struct camring_image *to, const struct camring_image *from, int top,
+	       int bottom, struct camring_error *error);
 
 /* Gives @image device memory, unless it has some. Free its first plane with cuda_free(). */
 int image_reserve(struct cuda_engine *cuda, const struct plan_side *side,

@@ -34,13 +34,25 @@ static bool reads_alike(const struct hot_path *hot, const struct plan *plan)
 	       !plan->keeps_alpha;
 }
 
-static const char *tile_kernel(const struct plan *plan)
+static bool keeps_colours(const struct affine *map)
+{
+	int first = map->row[0][0] == 0 ? 2 : 0;
+
+	for (int i = 0; i < 12; i++)
+		if (fabsf(map->row[i / 4][i % 4] - (float)(i % 4 == abs(first - i / 4))) > 1e-6f)
+			return false;
+	return true;
+}
+
+static const struct hot_path *hot_tile(const struct plan *plan)
 {
 	for (const struct hot_path *hot = hot_tiles; hot < hot_tiles + ARRAY_SIZE(hot_tiles); hot++)
 		if (reads_alike(hot, plan) && hot->toned == plan->tone.enabled &&
-		    hot->out == side_class(&plan->out))
-			return hot->name;
-	return "tile_any";
+		    hot->toned == plan->tone.curved && hot->out == side_class(&plan->out) &&
+		    (!HOT_PATH_KEEPS_COLOURS(hot->source, hot->out) ||
+		     keeps_colours(&plan->colour)))
+			return hot;
+	return NULL;
 }
 
 static const char *compose_kernel(const struct plan *plan)
@@ -147,9 +159,12 @@ int passes_prepare(struct cuda_engine *cuda, struct passes *passes, const struct
 		split_plan(&first, &rest);
 		err = image_reserve(cuda, &first.out, &passes->demosaiced, error);
 	}
+	const struct hot_path *hot = hot_tile(&first);
+
+	passes->loops = hot && HOT_PATH_LOOPS(hot->source);
 	if (err == 0 && !passes_gather(plan))
 		err = CUDA_CALL(cuda, error, cuModuleGetFunction, &passes->tile, cuda->module,
-				tile_kernel(&first));
+				hot ? hot->name : "tile_any");
 	if (err == 0 && composes(plan))
 		err = CUDA_CALL(cuda, error, cuModuleGetFunction, &passes->compose, cuda->module,
 				compose_kernel(&rest));
@@ -171,21 +186,21 @@ static int launch(const struct cuda_engine *cuda, CUfunction kernel, unsigned co
  * loops keeps both directions busy.
  */
 static int launch_tiles(const struct cuda_engine *cuda, CUfunction kernel, struct launch *argument,
-			enum place farthest, struct camring_error *error)
+			bool loops_across_bus, struct camring_error *error)
 {
 	unsigned columns = DIV_ROUND_UP(argument->plan.out.width, TILE_WIDTH),
-		 rows = DIV_ROUND_UP(argument->plan.out.height, TILE_HEIGHT);
+		 rows = DIV_ROUND_UP(argument->bottom - argument->top, TILE_HEIGHT);
 	unsigned blocks = getenv("TUNE_BLOCKS") ? atoi(getenv("TUNE_BLOCKS")) : 48;
 
-	if (farthest == PLACE_MAPPED && !cuda->integrated)
-		rows = CLAMP(blocks / columns, 1, rows);
+	if (loops_across_bus && !cuda->integrated)
+		rows = CLAMP((blocks + columns / 2) / columns, 1, rows);
 	return launch(cuda, kernel, columns, rows, 0, argument, error);
 }
 
-static int run_demosaic(struct cuda_engine *cuda, struct passes *passes, enum place input_place,
-			struct launch *rest, struct camring_error *error)
+static int run_demosaic(struct cuda_engine *cuda, struct passes *passes, struct launch *rest,
+			struct camring_error *error)
 {
-	struct launch first = { .input = rest->input };
+	struct launch first = { .input = rest->input, .top = rest->top, .bottom = rest->bottom };
 	struct frame between;
 
 	split_plan(&first.plan, &rest->plan);
@@ -195,26 +210,29 @@ static int run_demosaic(struct cuda_engine *cuda, struct passes *passes, enum pl
 	if (err != 0)
 		return err;
 	rest->input = first.output = between.located;
-	return launch_tiles(cuda, passes->tile, &first, input_place, error);
+	return launch_tiles(cuda, passes->tile, &first, false, error);
 }
 
 int passes_run(struct cuda_engine *cuda, struct passes *passes, const struct plan *plan,
-	       const struct frame *input, const struct frame *output, struct camring_error *error)
+	       const struct frame *input, const struct frame *output, int top, int bottom,
+	       struct camring_error *error)
 {
-	struct launch argument = { *plan, input->located, output->located };
+	struct launch argument = { *plan, input->located, output->located, top, bottom };
 	int err = passes->prepared && passes->composing == composes(plan)
 			  ? 0
 			  : passes_prepare(cuda, passes, plan, error);
 
 	if (err == 0 && !composes(plan))
-		return launch_tiles(cuda, passes->tile, &argument, MIN(input->place, output->place),
+		return launch_tiles(cuda, passes->tile, &argument,
+				    passes->loops && input->place == PLACE_MAPPED &&
+					    output->place == PLACE_MAPPED,
 				    error);
 	if (err == 0 && demosaics_first(plan))
-		err = run_demosaic(cuda, passes, input->place, &argument, error);
-	return err
-		       ?: launch(cuda, passes->compose,
-				 DIV_ROUND_UP(plan->out.width, COMPOSE_WIDTH),
-				 DIV_ROUND_UP(plan->out.height, COMPOSE_HEIGHT),
-				 plan->effects.filter.radius ? sizeof(struct filter_tile) : 0,
-				 &argument, error);
+		err = run_demosaic(cuda, passes, &argument, error);
+	if (err < 0 || bottom < plan->in.height)
+		return err;
+	return launch(cuda, passes->compose, DIV_ROUND_UP(plan->out.width, COMPOSE_WIDTH),
+		      DIV_ROUND_UP(plan->out.height, COMPOSE_HEIGHT),
+		      plan->effects.filter.radius ? sizeof(struct filter_tile) : 0, &argument,
+		      error);
 }

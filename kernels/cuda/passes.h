@@ -21,6 +21,7 @@ int frame_stage(struct cuda_engine *cuda, const struct plan_side *side,
 /* All zero at first. Free the first plane of @demosaiced. */
 struct passes {
 	bool prepared, composing; /* sprites can change the latter between frames */
+	bool loops;		  /* the tile kernel can run on a small grid */
 	CUfunction tile, compose;
 	struct camring_image demosaiced;
 };
@@ -32,5 +33,7 @@ bool passes_gather(const struct plan *plan);
 int passes_prepare(struct cuda_engine *cuda, struct passes *passes, const struct plan *plan,
 		   struct camring_error *error);
 
+/* For input rows @top, which starts a tile, up to @bottom. Composing waits for the last. */
 int passes_run(struct cuda_engine *cuda, struct passes *passes, const struct plan *plan,
-	       const struct frame *input, const struct frame *output, struct camring_error *error);
+	       const struct frame *input, const struct frame *output, int top, int bottom,
+	       struct camring_error *error);

@@ -52,8 +52,9 @@ struct linear {
 
 enum source { SOURCE_PIXELS, SOURCE_BILINEAR, SOURCE_QUALITY };
 
-/* How far the quality demosaic looks for a colour difference; a pixel needs one more. */
+/* How far the quality demosaic looks for a colour difference, and for a pixel. */
 #define DIFFERENCE_REACH 4
+#define DEMOSAIC_REACH (DIFFERENCE_REACH + 1)
 
 /* Demosaicing gives the colour of the even rows, then green, then the colour of the odd rows. */
 struct plan_mosaic {

@@ -23,7 +23,6 @@ enum {
 	CUDA_ERROR_OUT_OF_MEMORY = 2,
 	CUDA_ERROR_NOT_READY = 600,
 
-	CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
 	CU_DEVICE_ATTRIBUTE_INTEGRATED = 18,
 	CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
 	CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
@@ -124,7 +123,9 @@ typedef struct {
 	X(cuMemcpy2DAsync, _v2, (const CUDA_MEMCPY2D *copy, CUstream stream)) \
 	X(cuStreamCreate, , (CUstream *stream, unsigned flags)) \
 	X(cuStreamDestroy, _v2, (CUstream stream)) \
+	X(cuStreamQuery, , (CUstream stream)) \
 	X(cuStreamSynchronize, , (CUstream stream)) \
+	X(cuStreamWaitEvent, , (CUstream stream, CUevent event, unsigned flags)) \
 	X(cuEventCreate, , (CUevent *event, unsigned flags)) \
 	X(cuEventDestroy, _v2, (CUevent event)) \
 	X(cuEventRecord, , (CUevent event, CUstream stream)) \

@@ -215,9 +215,7 @@ static bool live_through(struct camringd *daemon, struct fake_cuda *fake, bool n
 	ck_assert_msg(outcome.status == 0 ||
 			      (outcome.status == 1 && strstr(outcome.err, "error: ")),
 		      "status %d after %s failed:\n%s", outcome.status, fake->failed, outcome.err);
-	/* Not knowing where memory lies, the engine may try a copy that the driver refuses. */
-	if (strcmp(fake->failed, "cuPointerGetAttributes") != 0)
-		ck_assert_msg(!*fake->misuse, "%s, after %s failed", fake->misuse, fake->failed);
+	ck_assert_msg(!*fake->misuse, "%s, after %s failed", fake->misuse, fake->failed);
 	return *fake->failed;
 }
 

@@ -166,9 +166,7 @@ CUresult cuDeviceGetName(char *name, int size, UNUSED CUdevice device)
 CUresult cuDeviceGetAttribute(int *value, int attribute, UNUSED CUdevice device)
 {
 	CALL(CALL_PLAIN);
-	if (attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)
-		*value = 16;
-	else if (attribute == CU_DEVICE_ATTRIBUTE_INTEGRATED)
+	if (attribute == CU_DEVICE_ATTRIBUTE_INTEGRATED)
 		*value = fake->integrated;
 	else if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
 		*value = 8;

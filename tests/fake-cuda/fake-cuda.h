@@ -25,7 +25,7 @@ struct fake_cuda {
 	_Atomic int uuid; /* another value is another GPU */
 
 	/* What the driver counts. A test may zero them. */
-	_Atomic uint64_t calls, launches, event_queries, copies;
+	_Atomic uint64_t calls, launches, polls, copies;
 	_Atomic uint64_t uploaded_bytes, downloaded_bytes;	  /* by copies */
 	_Atomic uint64_t mapped_read_bytes, mapped_written_bytes; /* by kernels, in host memory */
 	char failed[48];					  /* the name of @failing_call */

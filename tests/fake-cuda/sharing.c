@@ -180,10 +180,3 @@ CUresult cuMemsetD8(CUdeviceptr address, unsigned char value, size_t size)
 	memset(memory->bytes + (start - memory->device_address), value, size);
 	return result;
 }
-
-CUresult cuStreamSynchronize(UNUSED CUstream stream)
-{
-	CALL(CALL_IN_CONTEXT);
-	work_finish_all();
-	return sticky_error();
-}

@@ -260,10 +260,10 @@ START_TEST(a_slow_kernel_is_not_spun_on)
 	ck_assert_int_eq(rig_open(&rig, PLACE_MAPPED, PLACE_REGISTERED, 1), 0);
 	for (int i = 0; i < 3; i++)
 		ck_assert_int_eq(rig_run(&rig), 0);
-	fake->event_queries = 0;
+	fake->polls = 0;
 	for (int i = 0; i < 5; i++)
 		ck_assert_int_eq(rig_run(&rig), 0);
-	ck_assert_uint_le(fake->event_queries, 5);
+	ck_assert_uint_le(fake->polls, 5);
 	rig_close(&rig);
 }
 END_TEST

@@ -120,13 +120,55 @@ static CUresult event_reach(const struct object *marker)
 	return sticky_error();
 }
 
+CUresult cuStreamQuery(CUstream stream)
+{
+	CALL(CALL_PLAIN);
+
+	struct object *queue = stream_find(stream);
+
+	fake->polls++;
+	if (!queue)
+		return FAKE_INVALID_VALUE;
+	if (monotonic_ns() < queue->ready_ns)
+		return CUDA_ERROR_NOT_READY;
+	stream_finish(queue);
+	return sticky_error();
+}
+
+CUresult cuStreamSynchronize(CUstream stream)
+{
+	CALL(CALL_RELEASE);
+
+	struct object *queue = stream_find(stream);
+
+	if (!queue)
+		return FAKE_INVALID_VALUE;
+	sleep_unlocked_until(queue->ready_ns);
+	stream_finish(queue);
+	return result ?: sticky_error();
+}
+
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, UNUSED unsigned flags)
+{
+	CALL(CALL_IN_CONTEXT);
+
+	const struct object *marker = object_find(EVENT, event);
+	struct object *queue = stream_find(stream);
+
+	if (!marker || !queue)
+		return FAKE_INVALID_VALUE;
+	/* What is queued already must not see the awaited work, so it runs first. */
+	stream_finish(queue);
+	queue->ready_ns = MAX(queue->ready_ns, marker->ready_ns);
+	return event_reach(marker);
+}
+
 CUresult cuEventQuery(CUevent event)
 {
 	CALL(CALL_PLAIN);
 
 	const struct object *marker = object_find(EVENT, event);
 
-	fake->event_queries++;
 	if (!marker)
 		return FAKE_INVALID_VALUE;
 	return monotonic_ns() < marker->ready_ns ? CUDA_ERROR_NOT_READY : event_reach(marker);

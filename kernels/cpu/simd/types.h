@@ -53,7 +53,7 @@ typedef float real __attribute__((vector_size(VECTOR_BYTES)));
 #ifdef __clang__
 #define PICK(a, b, index)                                                                         \
 	({                                                                                        \
-		__typeof__(a) a_ = (a), b_ = (b), picked_ = a_;                                   \
+		__typeof__((a) + 0) a_ = (a), b_ = (b), picked_ = a_;                             \
 		__auto_type index_ = (index);                                                     \
 		const int lanes_ = sizeof(a_) / sizeof(a_[0]);                                    \
 		UNROLLED                                                                          \

@@ -165,8 +165,7 @@ DEVICE void pack_pixel(const launch &job, const place &at, int column, int row, 
 					: stored_bits(plan, TYPE, channel, pixel[channel]);
 
 		if (direct && plane < plan.out.planes && row == at.row && column == at.column)
-			put_sample(TYPE, job.output.data[plane] + y * job.output.stride[plane],
-				   at.left + column, bits);
+			put_sample(TYPE, row_of(job.output, plane, y), at.left + column, bits);
 		else if (!direct && !(channel && column % 2 && arrangement_is_subsampled(ORDER)))
 			put_sample(TYPE, &tile.bytes[row][plane * COMPOSE_WIDTH / 4],
 				   channel_index(ORDER, channel, column), bits);
@@ -182,8 +181,7 @@ DEVICE void store_tile(const launch &job, const place &at, int column, int row,
 	__syncthreads();
 #pragma unroll 1
 	for (int plane = 0; plane < planes && y < out.height; plane++)
-		store_row(job.output.data[plane] +
-				  side_row(&out, plane, y) * job.output.stride[plane] +
+		store_row(row_of(job.output, plane, side_row(&out, plane, y)) +
 				  side_bytes(&out, plane, at.left),
 			  &tile.bytes[row][plane * COMPOSE_WIDTH / 4],
 			  side_bytes(&out, plane, min(out.width - at.left, COMPOSE_WIDTH)), column,

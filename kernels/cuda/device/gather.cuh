@@ -20,7 +20,7 @@ DEVICE float fetch_value(const plan &plan, arrangement order, sample_type type, 
 
 DEVICE const uint8_t *input_row(const launch &job, int plane, int y)
 {
-	return job.input.data[plane] + side_row(&job.plan.in, plane, y) * job.input.stride[plane];
+	return row_of(job.input, plane, side_row(&job.plan.in, plane, y));
 }
 
 /* The weights of a window of the input, not yet divided by their total. */

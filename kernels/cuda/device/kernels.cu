@@ -6,14 +6,13 @@
 #define KERNEL(name, blocks) \
 	extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, blocks) name(const launch job)
 
-KERNEL(tile_any, 2)
+KERNEL(tile_any, 3)
 {
 	convert_tiles<path<ANY, ANY, ANY, ANY>>(job);
 }
 
 #define X(source, toned, in, in_sample, out, out_sample)                                 \
-	KERNEL(TILE_KERNEL(source, toned, in, in_sample, out, out_sample),               \
-	       SOURCE_##source == SOURCE_QUALITY ? 3 : 4)                                \
+	KERNEL(TILE_KERNEL(source, toned, in, in_sample, out, out_sample), 4)            \
 	{                                                                                \
 		convert_tiles<path<SOURCE_##source, toned, STORAGE_NAMED(in, in_sample), \
 				   STORAGE_NAMED(out, out_sample)>>(job);                \

@@ -1,70 +1,91 @@
 // SPDX-License-Identifier: MIT
-/* Demosaicing a tile, which needs the samples around it too. */
+/* Fetching a tile of a mosaic with the samples around it, and the bilinear demosaic. */
 #pragma once
 
 #include "cuda/device/patch.cuh"
 
-/* Columns are fetched in fours, a whole group of any packing, and rows in pairs. */
-#define HALO_COLUMNS 8
-#define HALO_ROWS (DIFFERENCE_REACH + 2)
-#define HALO_WIDTH (TILE_WIDTH + 2 * HALO_COLUMNS)
-#define HALO_HEIGHT (TILE_HEIGHT + 2 * HALO_ROWS)
+/* A run on either side, which is a whole group of any packing. */
+#define HALO_WIDTH (TILE_WIDTH + 2 * RUN)
 
-/* The stored bytes of a tile and @reach rows above and below it. */
+/* The stored bytes of a tile and @REACH rows above and below it. */
 template <sample_type TYPE, int REACH>
 struct stored_tile {
 	static constexpr int rows = TILE_HEIGHT + 2 * REACH;
-	static constexpr int row_vectors = HALO_WIDTH * (TYPE == SAMPLE_U8 ? 1 : 2) / 16 + 1;
+	static constexpr int bits = TYPE == SAMPLE_U8	      ? 8
+				    : TYPE == SAMPLE_PACKED10 ? 10
+				    : TYPE == SAMPLE_PACKED12 ? 12
+							      : 16;
+	static constexpr int row_vectors = DIV_ROUND_UP(HALO_WIDTH * bits / 8 + 15, 16);
 	uint4 vector[rows * row_vectors + 1];
 	int origin[rows]; /* the byte of @vector at which the picture's row would start */
 };
 
+/* With INNER, no row is the picture's first or last, so any vector near one may be read. */
+template <bool INNER, sample_type TYPE, int REACH>
+DEVICE void fetch_vectors(const launch &job, int left, int top, stored_tile<TYPE, REACH> &tile)
+{
+	using shape = stored_tile<TYPE, REACH>;
+	constexpr int vectors = shape::rows * shape::row_vectors;
+	constexpr int together = INNER ? DIV_ROUND_UP(vectors, BLOCK_THREADS) : 1;
+	const plan_side &in = job.plan.in;
+	int first = (left / RUN - 1) * sample_bits(TYPE);
+
+#pragma unroll 1
+	for (unsigned base = threadIdx.x; base < vectors; base += together * BLOCK_THREADS) {
+		uint4 loaded[together];
+
+		/* All loads start before the first is needed. */
+		UNROLLED
+		for (int round = 0; round < together; round++) {
+			unsigned i = min(base + round * BLOCK_THREADS, vectors - 1),
+				 y = i / shape::row_vectors, column = i % shape::row_vectors;
+			int source_y = INNER ? top - REACH + y
+					     : mirror(min(top - REACH + (int)y, in.height + REACH),
+						      in.height);
+			const uint8_t *row = row_of(job.input, 0, source_y);
+			int start = first - misalignment(row + first);
+
+			loaded[round] =
+				INNER ? load_input<uint4>(row + (start + 16 * (int)column))
+				      : load_row_vector(
+						row, storage_bytes(ARRANGE_MONO, TYPE, 0, in.width),
+						source_y, in.height, start + 16 * column);
+			if (column == 0)
+				tile.origin[y] = 16 * i - start;
+		}
+		UNROLLED
+		for (int round = 0; round < together; round++)
+			if (base + round * BLOCK_THREADS < vectors)
+				tile.vector[base + round * BLOCK_THREADS] = loaded[round];
+		if (INNER)
+			break;
+	}
+}
+
 template <sample_type TYPE, int REACH>
 DEVICE void fetch_tile(const launch &job, int left, int top, stored_tile<TYPE, REACH> &tile)
 {
-	constexpr int vectors = tile.rows * tile.row_vectors,
-		      rounds = DIV_ROUND_UP(vectors, BLOCK_THREADS);
 	const plan_side &in = job.plan.in;
-	int first = (left - HALO_COLUMNS) / RUN * sample_bits(TYPE),
-	    row_size = storage_bytes(ARRANGE_MONO, TYPE, 0, in.width);
-	uint4 loaded[rounds];
 
-	/* All loads start before the first is needed. */
-	UNROLLED
-	for (int round = 0; round < rounds; round++) {
-		unsigned i = round * BLOCK_THREADS + threadIdx.x, y = i / tile.row_vectors,
-			 column = i % tile.row_vectors;
-
-		if (i >= vectors)
-			break;
-
-		const uint8_t *row =
-			job.input.data[0] +
-			mirror(min(top - REACH + (int)y, in.height + REACH), in.height) *
-				job.input.stride[0];
-		int start = first - misalignment(row + first);
-
-		loaded[round] = load_row_vector(row, row_size, start + 16 * column);
-		if (column == 0)
-			tile.origin[y] = 16 * i - start;
-	}
-	UNROLLED
-	for (int round = 0; round < rounds; round++)
-		if (round * BLOCK_THREADS + threadIdx.x < vectors)
-			tile.vector[round * BLOCK_THREADS + threadIdx.x] = loaded[round];
+	if (top > REACH && top + TILE_HEIGHT + REACH < in.height && in.width >= 2 * HALO_WIDTH)
+		fetch_vectors<true>(job, left, top, tile);
+	else
+		fetch_vectors<false>(job, left, top, tile);
 	__syncthreads();
 }
 
 /*
  * COUNT balanced samples of a fetched row, starting LEAD columns before @x, a multiple of 4.
- * @levels are those of the row's even and odd columns. Columns outside the picture are rubbish.
+ * Columns outside the picture are rubbish.
  */
 template <int LEAD, int COUNT, sample_type TYPE, int REACH>
 DEVICE void balanced_samples(const plan &plan, const stored_tile<TYPE, REACH> &tile, int x, int row,
-			     const linear *levels, float *sample)
+			     float *sample)
 {
 	constexpr int skipped = -LEAD & 3,
 		      words = DIV_ROUND_UP(skipped + COUNT, 4) * (TYPE == SAMPLE_U8 ? 1 : 2);
+	const linear *levels = plan.mosaic.level[(row - REACH) & 1];
+	const linear level[2] = { levels[0], levels[1] };
 	uint32_t word[words];
 
 	read_words<words>(tile.vector,
@@ -73,7 +94,7 @@ DEVICE void balanced_samples(const plan &plan, const stored_tile<TYPE, REACH> &t
 	UNROLLED
 	for (int i = 0; i < COUNT; i++)
 		sample[i] = __saturatef(
-			linear_apply(levels[(i - LEAD) & 1],
+			linear_apply(level[(i - LEAD) & 1],
 				     word_value(plan, ARRANGE_MONO, TYPE, 0, word, skipped + i)));
 }
 
@@ -120,167 +141,22 @@ DEVICE void mirror_sides(int width, int x, framed_patch &samples)
 }
 
 template <sample_type TYPE>
-DEVICE void bilinear_patch(const launch &job, stored_tile<TYPE, 1> &tile, patch &pixels)
+DEVICE void bilinear_samples(const launch &job, stored_tile<TYPE, 1> &tile, const patch &pixels,
+			     framed_patch &samples)
 {
-	const plan &plan = job.plan;
-	framed_patch samples;
-
-	fetch_tile(job, pixels.x - row_lane() * RUN, pixels.y - row_team() * 2, tile);
+	fetch_tile(job, pixels.left, pixels.top, tile);
 	UNROLLED
 	for (int row = 0; row < 4; row++)
-		balanced_samples<1, RUN + 2>(plan, tile, pixels.x, 2 * row_team() + row,
-					     plan.mosaic.level[~row & 1], samples[row]);
-	if (pixels.x == 0 || pixels.x + RUN >= plan.in.width)
+		balanced_samples<1, RUN + 2>(job.plan, tile, pixels.x, 2 * row_team() + row,
+					     samples[row]);
+}
+
+DEVICE void bilinear_patch(const plan &plan, framed_patch &samples, patch &pixels)
+{
+	if (pixels.left == 0 || pixels.left + TILE_WIDTH >= plan.in.width)
 		mirror_sides(plan.in.width, pixels.x, samples);
 	if (plan.mosaic.green_first)
 		bilinear_sites<1>(samples, pixels);
 	else
 		bilinear_sites<0>(samples, pixels);
-}
-
-struct quality_tile {
-	float sample[HALO_HEIGHT][HALO_WIDTH];
-	union {
-		stored_tile<SAMPLE_U16, HALO_ROWS> widest;
-		/* Of the red and blue sites, from one row and four sites before the tile. */
-		float difference[TILE_HEIGHT + 2][HALO_WIDTH / 2];
-	};
-};
-
-template <sample_type TYPE>
-DEVICE void balance_tile(const launch &job, int left, int top, quality_tile &tile)
-{
-	constexpr int fours = HALO_WIDTH / 4;
-	auto &stored = *(stored_tile<TYPE, HALO_ROWS> *)&tile.widest;
-
-	fetch_tile(job, left, top, stored);
-	for (unsigned i = threadIdx.x; i < fours * HALO_HEIGHT / 2; i += BLOCK_THREADS) {
-		int x = i % fours * 4, y = i / fours * 2;
-
-		UNROLLED
-		for (int row = 0; row < 2; row++) {
-			float sample[4];
-
-			balanced_samples<0, 4>(job.plan, stored, left - HALO_COLUMNS + x, y + row,
-					       job.plan.mosaic.level[row], sample);
-			*(float4 *)&tile.sample[y + row][x] =
-				make_float4(sample[0], sample[1], sample[2], sample[3]);
-		}
-	}
-	__syncthreads();
-}
-
-template <int COUNT>
-DEVICE void read_floats(const float *from, float *value)
-{
-	UNROLLED
-	for (int i = 0; i < COUNT; i += 4) {
-		float4 four = *(const float4 *)(from + i);
-
-		value[i] = four.x, value[i + 1] = four.y, value[i + 2] = four.z,
-		value[i + 3] = four.w;
-	}
-}
-
-/* The ring of sites just outside the tile, one for each of the first threads. */
-template <int GREEN_FIRST>
-DEVICE void ring_differences(quality_tile &tile)
-{
-	constexpr int across = TILE_WIDTH / 2, taps = 2 * DIFFERENCE_REACH + 1;
-	int i = threadIdx.x, y = i < across	  ? -1
-				 : i < 2 * across ? TILE_HEIGHT
-						  : i - 2 * across - 1;
-	int parity = (y ^ GREEN_FIRST) & 1, x = i < 2 * across ? i % across * 2 + parity
-						: parity       ? -1
-							       : TILE_WIDTH;
-	float row[taps], column[taps];
-
-	if (y > TILE_HEIGHT)
-		return;
-	UNROLLED
-	for (int tap = 0; tap < taps; tap++) {
-		row[tap] = tile.sample[HALO_ROWS + y][HALO_COLUMNS + x + tap - DIFFERENCE_REACH];
-		column[tap] = tile.sample[HALO_ROWS + y + tap - DIFFERENCE_REACH][HALO_COLUMNS + x];
-	}
-	tile.difference[y + 1][(HALO_COLUMNS + x) >> 1] = green_difference(row, column);
-}
-
-template <int GREEN_FIRST>
-DEVICE void quality_sites(quality_tile &tile, patch &pixels)
-{
-	constexpr int reach = DIFFERENCE_REACH;
-	const int x = HALO_COLUMNS + row_lane() * RUN, y = 2 * row_team();
-	float tall[2 * reach + 2][RUN], wide[2][RUN + 2 * reach];
-	framed_patch differences;
-
-	ring_differences<GREEN_FIRST>(tile);
-	UNROLLED
-	for (int row = 0; row < 2 * reach + 2; row++)
-		read_floats<RUN>(&tile.sample[HALO_ROWS + y + row - reach][x], tall[row]);
-	UNROLLED
-	for (int row = 0; row < 2; row++) {
-		float own[RUN / 2], column[2 * reach + 1];
-
-		read_floats<RUN + 2 * reach>(&tile.sample[HALO_ROWS + y + row][x - reach],
-					     wide[row]);
-		UNROLLED
-		for (int site = 0; site < RUN / 2; site++) {
-			int at = 2 * site + (row ^ GREEN_FIRST);
-
-			UNROLLED
-			for (int tap = 0; tap <= 2 * reach; tap++)
-				column[tap] = tall[row + tap][at];
-			own[site] = green_difference(wide[row] + at, column);
-		}
-		*(float4 *)&tile.difference[y + row + 1][x / 2] =
-			make_float4(own[0], own[1], own[2], own[3]);
-	}
-	__syncthreads();
-
-	/* Each difference stands for its green neighbour too, whose own is never used. */
-	UNROLLED
-	for (int row = 0; row < 4; row++) {
-		const float *from = &tile.difference[y + row][x / 2];
-		float own[RUN / 2];
-
-		read_floats<RUN / 2>(from, own);
-		UNROLLED
-		for (int i = -1; i <= RUN; i++)
-			differences[row][i + 1] = i < 0 || i == RUN ? from[i >> 1] : own[i >> 1];
-	}
-	UNROLLED
-	for (int i = 0; i < 2 * RUN; i++) {
-		int at = i % RUN, row = i / RUN;
-
-		place_site(quality_site((at ^ row ^ GREEN_FIRST) & 1, wide[row][reach + at],
-					surround_at(differences, at, row)),
-			   at, row, pixels);
-	}
-}
-
-DEVICE void mirror_columns(int width, int left, quality_tile &tile)
-{
-	for (unsigned i = threadIdx.x; i < HALO_HEIGHT * 2 * HALO_COLUMNS; i += BLOCK_THREADS) {
-		float *row = tile.sample[i / (2 * HALO_COLUMNS)] + HALO_COLUMNS - left;
-		int beyond = (int)(i % (2 * HALO_COLUMNS)) - HALO_COLUMNS,
-		    x = beyond < 0 ? beyond : width + beyond;
-
-		if (x >= left - HALO_COLUMNS && x < left + TILE_WIDTH + HALO_COLUMNS &&
-		    beyond <= DIFFERENCE_REACH)
-			row[x] = row[mirror(x, width)];
-	}
-	__syncthreads();
-}
-
-/* After balance_tile(). */
-DEVICE void quality_patch(const plan &plan, quality_tile &tile, patch &pixels)
-{
-	int left = pixels.x - row_lane() * RUN;
-
-	if (left == 0 || left + TILE_WIDTH + HALO_COLUMNS > plan.in.width)
-		mirror_columns(plan.in.width, left, tile);
-	if (plan.mosaic.green_first)
-		quality_sites<1>(tile, pixels);
-	else
-		quality_sites<0>(tile, pixels);
 }

@@ -11,6 +11,7 @@
 #define ROW_THREADS (TILE_WIDTH / RUN)
 
 struct patch {
+	int left, top; /* of the tile */
 	int x, y;
 	float at[2][RUN][4];
 };
@@ -76,53 +77,67 @@ DEVICE void store_directly(uint8_t *to, int bytes, const uint32_t *word)
 	}
 }
 
-template <arrangement ORDER, sample_type TYPE>
-DEVICE void load_run(const launch &job, int plane, int x, int y, uint4 *staging, uint32_t *word)
+/* Both rows of the patch; the one below the picture repeats the last. */
+template <arrangement ORDER, sample_type TYPE, int WORDS>
+DEVICE void load_runs(const launch &job, int plane, const patch &pixels, uint4 *staging,
+		      uint32_t (&word)[2][WORDS])
 {
-	using run = run_bytes<ORDER, TYPE>;
-	const int bytes = storage_bytes(ORDER, TYPE, plane, RUN), width = job.plan.in.width;
-	const uint8_t *row = job.input.data[plane] + y * job.input.stride[plane];
+	constexpr int rounds = DIV_ROUND_UP(4 * WORDS + 1, ROW_THREADS);
+	const plan_side &in = job.plan.in;
+	const int bytes = storage_bytes(ORDER, TYPE, plane, RUN),
+		  y[2] = { side_row(&in, plane, min(pixels.y, in.height - 1)),
+			   side_row(&in, plane, min(pixels.y + 1, in.height - 1)) };
+	const bool shared_row = plane && in.chroma_row_shift;
 
 	if (moves_directly(job.input, bytes)) {
-		load_directly(row + (unsigned)min(x, width - RUN) / RUN * bytes, bytes, word);
-		return;
+		unsigned offset = (unsigned)min(pixels.x, in.width - RUN) / RUN * bytes;
+
+		load_directly(row_of(job.input, plane, y[0]) + offset, bytes, word[0]);
+		if (!shared_row)
+			load_directly(row_of(job.input, plane, y[1]) + offset, bytes, word[1]);
+	} else {
+		int first = (unsigned)pixels.left / RUN * bytes, skew[2];
+		int row_bytes = storage_bytes(ORDER, TYPE, plane, in.width),
+		    rows = side_row(&in, plane, in.height - 1) + 1;
+		uint4 loaded[2][rounds];
+
+		/* All loads start before the first is needed. */
+		UNROLLED
+		for (int i = 0; i < 2 * rounds; i++) {
+			int row = i / rounds, at = 16 * (i % rounds * ROW_THREADS + row_lane());
+			const uint8_t *start = row_of(job.input, plane, y[row]);
+
+			skew[row] = misalignment(start + first);
+			if (i % rounds * ROW_THREADS <= bytes &&
+			    at < skew[row] + ROW_THREADS * bytes && !(row && shared_row))
+				loaded[row][i % rounds] = load_row_vector(
+					start, row_bytes, y[row], rows, first - skew[row] + at);
+		}
+		UNROLLED
+		for (int row = 0; row < 2; row++) {
+			UNROLLED
+			for (int i = 0; i < rounds; i++)
+				if (i * ROW_THREADS + row_lane() <= bytes)
+					staging[i * ROW_THREADS + row_lane()] = loaded[row][i];
+			__syncwarp();
+			read_words<WORDS>(staging, skew[row] + row_lane() * bytes, word[row]);
+			__syncwarp();
+		}
 	}
-
-	int first = ((unsigned)x / RUN - row_lane()) * bytes, skew = misalignment(row + first);
-	int row_size = storage_bytes(ORDER, TYPE, plane, width);
-
 	UNROLLED
-	for (int i = 0; i < DIV_ROUND_UP(bytes + 1, ROW_THREADS); i++) {
-		int at = i * ROW_THREADS + row_lane();
-
-		if (16 * at < skew + ROW_THREADS * bytes)
-			staging[at] = load_row_vector(row, row_size, first - skew + 16 * at);
-	}
-	__syncwarp();
-	read_words<run::at_most / 4>(staging, skew + row_lane() * bytes, word);
-	__syncwarp();
+	for (int i = 0; i < WORDS; i++)
+		word[1][i] = shared_row ? word[0][i] : word[1][i];
 }
 
-/* Pixels outside the picture get some value; a row below it repeats the last. */
+/* Pixels outside the picture get some value. */
 template <arrangement ORDER, sample_type TYPE>
 DEVICE void unpack_patch(const launch &job, uint4 *staging, patch &pixels)
 {
-	const plan &plan = job.plan;
-	uint32_t word[2][3][run_bytes<ORDER, TYPE>::at_most / 4] = {};
+	uint32_t word[3][2][run_bytes<ORDER, TYPE>::at_most / 4] = {};
 
 	UNROLLED
-	for (int row = 0; row < 2; row++) {
-		UNROLLED
-		for (int plane = 0; plane < arrangement_planes(ORDER); plane++) {
-			int y = side_row(&plan.in, plane, min(pixels.y + row, plan.in.height - 1));
-
-			if (row && plane && plan.in.chroma_row_shift)
-				memcpy(word[1][plane], word[0][plane], sizeof(word[0][0]));
-			else
-				load_run<ORDER, TYPE>(job, plane, pixels.x, y, staging,
-						      word[row][plane]);
-		}
-	}
+	for (int plane = 0; plane < arrangement_planes(ORDER); plane++)
+		load_runs<ORDER, TYPE>(job, plane, pixels, staging, word[plane]);
 	UNROLLED
 	for (int i = 0; i < 2 * RUN; i++) {
 		int row = i / RUN, x = i % RUN;
@@ -131,20 +146,20 @@ DEVICE void unpack_patch(const launch &job, uint4 *staging, patch &pixels)
 		for (int channel = 0; channel < 4; channel++)
 			pixels.at[row][x][channel] =
 				channel < arrangement_channels(ORDER)
-					? word_value(plan, ORDER, TYPE, channel,
-						     word[row][channel_plane(ORDER, channel)],
+					? word_value(job.plan, ORDER, TYPE, channel,
+						     word[channel_plane(ORDER, channel)][row],
 						     channel_index(ORDER, channel, x))
 					: 0;
 	}
 }
 
 template <arrangement ORDER, sample_type TYPE>
-DEVICE void store_run(const launch &job, int plane, int x, int y, bool wanted, uint4 *staging,
-		      const uint32_t *word)
+DEVICE void store_run(const launch &job, int plane, const patch &pixels, int y, bool wanted,
+		      uint4 *staging, const uint32_t *word)
 {
 	const int bytes = storage_bytes(ORDER, TYPE, plane, RUN), width = job.plan.out.width;
-	uint8_t *row = job.output.data[plane] + y * job.output.stride[plane];
-	int left = x - row_lane() * RUN;
+	uint8_t *row = row_of(job.output, plane, y);
+	int left = pixels.left, x = pixels.x;
 
 	if (moves_directly(job.output, bytes)) {
 		if (wanted && x < width)
@@ -192,7 +207,8 @@ DEVICE void share_chroma(const plan_side &out, patch &pixels)
 	}
 }
 
-template <arrangement ORDER, sample_type TYPE>
+/* With IN_RANGE, the channels already lie from 0 to 1. */
+template <arrangement ORDER, sample_type TYPE, bool IN_RANGE>
 DEVICE void pack_patch(const launch &job, uint4 *staging, patch &pixels)
 {
 	using run = run_bytes<ORDER, TYPE>;
@@ -211,16 +227,17 @@ DEVICE void pack_patch(const launch &job, uint4 *staging, patch &pixels)
 		UNROLLED
 		for (int j = 4 * RUN - 1; j >= 0; j--) {
 			int x = j / 4, channel = j % 4;
+			float value = pixels.at[row][x][channel];
 
 			if (channel < arrangement_channels(ORDER) &&
 			    channel_plane(ORDER, channel) == plane)
 				sample[channel_index(ORDER, channel, x)] = stored_bits(
-					plan, TYPE, channel, pixels.at[row][x][channel]);
+					plan, TYPE, channel, IN_RANGE ? value : __saturatef(value));
 		}
 		UNROLLED
 		for (int j = 0; j < run::at_most / 4; j++)
 			word[j] = join_samples(TYPE, sample, j);
-		store_run<ORDER, TYPE>(job, plane, pixels.x, y >> halved, y < plan.out.height,
+		store_run<ORDER, TYPE>(job, plane, pixels, y >> halved, y < plan.out.height,
 				       staging, word);
 	}
 }

@@ -10,6 +10,7 @@ template <int SOURCE, int TONED, int IN, int OUT>
 struct path {
 	static constexpr bool general = IN == ANY;
 	static constexpr int known_source = SOURCE, known_in = IN, known_out = OUT;
+	static constexpr bool keeps_colours = OUT != ANY && HOT_PATH_KEEPS_COLOURS(SOURCE, OUT);
 
 	DEVICE int source(const plan &plan)
 	{

@@ -58,7 +58,6 @@ DEVICE float channel_value(const plan &plan, arrangement order, sample_type type
 /* The stored bits of a value from 0 to 1, with rubbish above them. */
 DEVICE uint32_t stored_bits(const plan &plan, sample_type type, int channel, float value)
 {
-	value = __saturatef(value);
 	if (type == SAMPLE_F32)
 		return __float_as_uint(linear_apply(plan.store[channel], value));
 	if (type == SAMPLE_F16)

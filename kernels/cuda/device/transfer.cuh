@@ -12,6 +12,11 @@ DEVICE int misalignment(const void *address)
 	return (uintptr_t)address & 15;
 }
 
+DEVICE uint8_t *row_of(const device_image &image, int plane, int y)
+{
+	return image.data[plane] + (size_t)(unsigned)y * image.stride[plane];
+}
+
 /* The input does not change while a kernel runs. */
 template <class T>
 DEVICE T load_input(const void *from)
@@ -20,16 +25,17 @@ DEVICE T load_input(const void *from)
 }
 
 /*
- * The aligned vector whose first byte is byte @start of a row of @row_bytes. Bytes outside the
- * row may not be ours to read, and come back as 0.
+ * The aligned vector whose first byte is byte @start of row @y of @rows. Bytes outside the row are
+ * rubbish; before the first row and after the last they may not even be ours to read.
  */
-DEVICE uint4 load_row_vector(const uint8_t *row, int row_bytes, int start)
+DEVICE uint4 load_row_vector(const uint8_t *row, int row_bytes, int y, int rows, int start)
 {
 	uint4 vector = {};
 
-	if (start >= 0 && start + 16 <= row_bytes)
-		return load_input<uint4>(row + start);
 	if (start > -16 && start < row_bytes) {
+		if ((start >= 0 && start + 16 <= row_bytes) ||
+		    (y > 0 && y + 1 < rows && row_bytes >= 16))
+			return load_input<uint4>(row + start);
 #pragma unroll 1
 		for (int at = start; at < start + 16; at++) {
 			uint32_t byte =
