@@ -2,6 +2,7 @@
 #include "plan/scene.h"
 
 #include <math.h>
+#include <string.h>
 
 #define CLIPPED 0.97f
 #define NOISE 0.004f /* about one 8-bit level */
@@ -73,37 +74,71 @@ static bool usable(const float pixel[3], float black)
 	return most(pixel) < CLIPPED && pixel[1] > black + 2 * NOISE;
 }
 
-/*
- * Starts from the mean colour, then leans ever more on the pixels that this estimate calls nearly
- * gray, so that grass or a red wall does not tint everything else. The pull is gradual, since a
- * threshold would let noise make the estimate jump.
- */
+/* Fades towards clipping, since a threshold would let noise make an estimate jump. */
+static float trust(const float pixel[3], float black)
+{
+	return usable(pixel, black) ? MIN((CLIPPED - most(pixel)) * 10, 1) : 0;
+}
+
+/* The gains that make @colour gray, as far as any light that a camera meets could need. */
+static void neutralise(const float colour[3], float *red, float *blue)
+{
+	*red = CLAMP(colour[1] / colour[0], 0.5f, 4.0f);
+	*blue = CLAMP(colour[1] / colour[2], 0.5f, 5.0f);
+}
+
+/* Each channel's 8-norm, which its brightest values rule: Finlayson and Trezzi's shades of gray. */
+static void guess_light(const struct scene *scene, float black, float colour[3])
+{
+	float sum[3] = { 1e-30f, 1e-30f, 1e-30f };
+
+	for (int i = 0; i < scene->count; i++) {
+		float weight = trust(scene->pixel[i], black);
+
+		for (int channel = 0; channel < 3; channel++) {
+			float value = scene->pixel[i][channel] - black,
+			      fourth = (value * value) * (value * value);
+
+			sum[channel] += weight * fourth * fourth;
+		}
+	}
+	for (int channel = 0; channel < 3; channel++)
+		colour[channel] = powf(sum[channel], 1 / 8.0f);
+}
+
+/* The mean of the pixels that these gains make bright and nearly gray. */
+static void refine_light(const struct scene *scene, float black, float red, float blue,
+			 float colour[3])
+{
+	const float strictness = 40;
+	float sum[3] = { 1e-30f, 1e-30f, 1e-30f };
+
+	for (int i = 0; i < scene->count; i++) {
+		const float *pixel = scene->pixel[i];
+		float r = (pixel[0] - black) * red, g = pixel[1] - black,
+		      b = (pixel[2] - black) * blue;
+		float grayness =
+			g * g /
+			(g * g + strictness * ((r - g) * (r - g) + (b - g) * (b - g)) + 1e-12f);
+		float white = MAX(MIN(r, MIN(g, b)), NOISE);
+		float weight = trust(pixel, black) * grayness * grayness * white * white * white;
+
+		for (int channel = 0; channel < 3; channel++)
+			sum[channel] += weight * MAX(pixel[channel] - black, 0);
+	}
+	memcpy(colour, sum, sizeof(sum));
+}
+
+/* The mean colour would let grass or a red wall tint everything else. */
 static void white_balance(const struct scene *scene, float black, float balance[3])
 {
-	static const float strictness[] = { 0, 8, 20, 40, 40 };
-	float red = 1, blue = 1;
+	float colour[3], red, blue;
 
-	for (size_t round = 0; round < ARRAY_SIZE(strictness); round++) {
-		float sum[3] = { 1e-9f, 1e-9f, 1e-9f };
-
-		for (int i = 0; i < scene->count; i++) {
-			const float *pixel = scene->pixel[i];
-
-			if (!usable(pixel, black))
-				continue;
-
-			float r = pixel[0] - black, g = pixel[1] - black, b = pixel[2] - black;
-			float tint =
-				(r * red - g) * (r * red - g) + (b * blue - g) * (b * blue - g);
-			float weight = g * g / (g * g + strictness[round] * tint);
-
-			sum[0] += weight * weight * r;
-			sum[1] += weight * weight * g;
-			sum[2] += weight * weight * b;
-		}
-		/* No light that a camera meets needs more than this. */
-		red = CLAMP(sum[1] / fmaxf(sum[0], 1e-9f), 0.5f, 4.0f);
-		blue = CLAMP(sum[1] / fmaxf(sum[2], 1e-9f), 0.5f, 5.0f);
+	guess_light(scene, black, colour);
+	neutralise(colour, &red, &blue);
+	for (int round = 0; round < 4; round++) {
+		refine_light(scene, black, red, blue, colour);
+		neutralise(colour, &red, &blue);
 	}
 
 	/* With a gain below 1, a blown highlight would come out tinted. */
@@ -159,7 +194,8 @@ struct exposure_reading scene_exposure(const struct scene *scene)
 
 	for (int i = 0; i < scene->count; i++) {
 		reading.mean += share * MAX(scene->pixel[i][1] - black, 0) / (1 - black);
-		reading.clipped += most(scene->pixel[i]) >= CLIPPED ? share : 0;
+		reading.clipped += most(scene->pixel[i]) >= CLIPPED ? 1 : 0;
 	}
+	reading.clipped /= (float)MAX(scene->count, 1);
 	return reading;
 }
