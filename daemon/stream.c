@@ -143,7 +143,9 @@ static unsigned describe_path(const struct stream *stream, char *path, size_t si
 	bool converts = stream->plan->outlet.pipeline;
 	bool copies = !converts || (cuda && stream->unregistered && !stream->ring.on_gpu);
 
-	snprintf(path, size, "%s -> %s", info->path,
+	snprintf(path, size, "%s -> %s%s", info->path,
+		 converts && pipeline_uploads(stream->plan->outlet.pipeline) ? "device memory -> "
+									     : "",
 		 !converts ? "copy to the ring"
 		 : copies  ? "CUDA kernel -> copy to the ring, which CUDA would not register"
 		 : stream->ring.on_gpu ? "CUDA kernel -> ring in device memory"

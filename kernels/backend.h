@@ -39,9 +39,10 @@ struct backend {
 		     void **memory, struct camring_error *error);
 	void (*free)(struct camring_engine *engine, enum camring_memory kind, void *memory);
 
-	/* Copies rows from the caller's memory to device memory, without padding. */
-	int (*upload)(struct camring_engine *engine, void *to, const void *from, size_t from_stride,
-		      size_t bytes, size_t rows, struct camring_error *error);
+	/* Queues a copy between any two kinds of memory. Ordinary memory is read at once. */
+	int (*copy_rows)(struct camring_engine *engine, void *to, size_t to_stride,
+			 const void *from, size_t from_stride, size_t bytes, size_t rows,
+			 struct camring_error *error);
 
 	int (*prepare)(struct camring_pipeline *pipeline, struct camring_error *error);
 	void (*discard)(struct camring_pipeline *pipeline); /* also after a failed prepare */
@@ -53,11 +54,8 @@ struct backend {
 		      struct camring_error *error);
 	void (*detach)(struct camring_engine *engine, void *memory);
 	bool (*reaches)(struct camring_engine *engine, const void *memory, size_t size);
+	bool (*uploads)(const struct camring_pipeline *pipeline);
 	void (*use_stream)(struct camring_engine *engine, void *stream);
-	/* Queues a copy between any two kinds of memory. */
-	int (*copy_rows)(struct camring_engine *engine, void *to, size_t to_stride,
-			 const void *from, size_t from_stride, size_t bytes, size_t rows,
-			 struct camring_error *error);
 	/* Makes @rows readable by the CPU. Unless @fresh, they may be an earlier frame's. */
 	int (*fetch_rows)(struct camring_pipeline *pipeline, bool fresh, struct survey_rows *rows,
 			  struct camring_error *error);

@@ -21,6 +21,9 @@ int engine_new_cpu(const char *instruction_set, unsigned threads, struct camring
 /* Whether a frame in these bytes is converted in place, with no copy. Any thread. */
 bool engine_reaches(struct camring_engine *engine, const void *memory, size_t size);
 
+/* Whether the pipeline, even alone, first brings a mapped frame into device memory. */
+bool pipeline_uploads(const struct camring_pipeline *pipeline);
+
 /* The layout of the input. -EINVAL, blaming a key, if @input is incomplete or impossible. */
 int input_describe(const struct input_settings *input, struct camring_picture *picture,
 		   struct camring_error *error);

@@ -22,8 +22,9 @@ static int layer_fill(struct camring_engine *engine, struct layer *layer,
 		*layer = (struct layer){ .pixels = pixels, .room = room };
 	}
 
-	int err = engine->backend->upload(engine, layer->pixels, sprite->rgba, sprite->stride,
-					  row_bytes, sprite->place.height, error);
+	int err =
+		engine->backend->copy_rows(engine, layer->pixels, row_bytes, sprite->rgba,
+					   sprite->stride, row_bytes, sprite->place.height, error);
 
 	layer->place = err ? (struct rectangle){ 0 } : sprite->place;
 	return err;

@@ -62,6 +62,11 @@ void camring_pipeline_free(struct camring_pipeline *pipeline)
 	free(pipeline);
 }
 
+bool pipeline_uploads(const struct camring_pipeline *pipeline)
+{
+	return pipeline->engine->backend->uploads && pipeline->engine->backend->uploads(pipeline);
+}
+
 void camring_pipeline_reset(struct camring_pipeline *pipeline)
 {
 	pipeline->follower.settled = false;

@@ -140,18 +140,12 @@ static void convert_part(void *context, unsigned part)
 	}
 }
 
-static void copy_rows(void *to, size_t to_stride, const void *from, size_t from_stride,
-		      size_t bytes, size_t rows)
+static int cpu_copy_rows(UNUSED struct camring_engine *engine, void *to, size_t to_stride,
+			 const void *from, size_t from_stride, size_t bytes, size_t rows,
+			 UNUSED struct camring_error *error)
 {
 	for (size_t y = 0; y < rows; y++)
 		memcpy((char *)to + y * to_stride, (const char *)from + y * from_stride, bytes);
-}
-
-static int cpu_upload(UNUSED struct camring_engine *engine, void *to, const void *from,
-		      size_t from_stride, size_t bytes, size_t rows,
-		      UNUSED struct camring_error *error)
-{
-	copy_rows(to, bytes, from, from_stride, bytes, rows);
 	return 0;
 }
 
@@ -159,9 +153,9 @@ static void copy_image(const struct camring_picture *picture, const struct camri
 		       const struct camring_image *to)
 {
 	for (unsigned plane = 0; plane < picture->planes; plane++)
-		copy_rows(to->data[plane], to->stride[plane], from->data[plane],
-			  from->stride[plane], picture_row_bytes(picture, plane),
-			  picture_rows(picture, plane));
+		cpu_copy_rows(NULL, to->data[plane], to->stride[plane], from->data[plane],
+			      from->stride[plane], picture_row_bytes(picture, plane),
+			      picture_rows(picture, plane), NULL);
 }
 
 static int cpu_run(struct camring_engine *base, const struct camring_image *input,
@@ -195,7 +189,7 @@ static const struct backend cpu_backend = {
 	.destroy = cpu_destroy,
 	.alloc = cpu_alloc,
 	.free = cpu_free,
-	.upload = cpu_upload,
+	.copy_rows = cpu_copy_rows,
 	.prepare = cpu_prepare,
 	.discard = cpu_discard,
 	.run = cpu_run,

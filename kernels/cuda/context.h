@@ -11,8 +11,9 @@ struct cuda_engine {
 	CUdevice device;
 	CUcontext context;
 	CUmodule module;
-	CUstream own_stream, upload_stream, stream;
-	CUevent uploaded, finished;
+	CUstream own_stream, stream;
+	CUstream side_stream; /* takes every other band of a frame */
+	CUevent side_done, finished;
 	bool callers_stream; /* runs do not wait */
 	bool slow_runs;	     /* the last wait outlasted a spin */
 	bool integrated; /* the GPU shares the CPU's memory, so mapped memory is as fast as any */

@@ -14,10 +14,10 @@ static void release_objects(const struct cuda_engine *cuda)
 	CUDA_ENTER(cuda, err, NULL);
 	if (cuda->finished)
 		cuda->driver->cuEventDestroy(cuda->finished);
-	if (cuda->uploaded)
-		cuda->driver->cuEventDestroy(cuda->uploaded);
-	if (cuda->upload_stream)
-		cuda->driver->cuStreamDestroy(cuda->upload_stream);
+	if (cuda->side_done)
+		cuda->driver->cuEventDestroy(cuda->side_done);
+	if (cuda->side_stream)
+		cuda->driver->cuStreamDestroy(cuda->side_stream);
 	if (cuda->own_stream)
 		cuda->driver->cuStreamDestroy(cuda->own_stream);
 	if (cuda->module)
@@ -41,31 +41,18 @@ static void cuda_use_stream(struct camring_engine *engine, void *stream)
 	cuda_engine_of(engine)->callers_stream = true;
 }
 
-static int cuda_copy_rows(struct camring_engine *engine, void *to, size_t to_stride,
-			  const void *from, size_t from_stride, size_t bytes, size_t rows,
-			  struct camring_error *error)
-{
-	struct cuda_engine *cuda = cuda_engine_of(engine);
-	int err;
-
-	CUDA_ENTER(cuda, err, error);
-	return err
-		       ?: rows_copy(cuda, cuda->stream, to, to_stride, from, from_stride, bytes,
-				    rows, error);
-}
-
 static const struct backend cuda_backend = {
 	.id = CAMRING_BACKEND_CUDA,
 	.destroy = cuda_destroy,
 	.alloc = cuda_alloc,
 	.free = cuda_free,
-	.upload = cuda_upload,
 	.prepare = cuda_prepare,
 	.discard = cuda_discard,
 	.run = cuda_run,
 	.attach = cuda_attach,
 	.detach = cuda_detach,
 	.reaches = cuda_reaches,
+	.uploads = cuda_uploads,
 	.use_stream = cuda_use_stream,
 	.copy_rows = cuda_copy_rows,
 	.fetch_rows = cuda_fetch_rows,
@@ -119,10 +106,10 @@ static int load_kernels(struct cuda_engine *cuda, int architecture, struct camri
 	err = CUDA_CALL(cuda, error, cuStreamCreate, &cuda->own_stream, CU_STREAM_NON_BLOCKING);
 	cuda->stream = cuda->own_stream;
 	err = err
-		      ?: CUDA_CALL(cuda, error, cuStreamCreate, &cuda->upload_stream,
+		      ?: CUDA_CALL(cuda, error, cuStreamCreate, &cuda->side_stream,
 				   CU_STREAM_NON_BLOCKING);
 	err = err
-		      ?: CUDA_CALL(cuda, error, cuEventCreate, &cuda->uploaded,
+		      ?: CUDA_CALL(cuda, error, cuEventCreate, &cuda->side_done,
 				   CU_EVENT_DISABLE_TIMING);
 	return err
 		       ?: CUDA_CALL(cuda, error, cuEventCreate, &cuda->finished,

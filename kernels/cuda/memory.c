@@ -139,22 +139,16 @@ int rows_copy(const struct cuda_engine *cuda, CUstream stream, void *to, size_t 
 	return CUDA_CALL(cuda, error, cuMemcpy2DAsync, &copy, stream);
 }
 
-int cuda_upload(struct camring_engine *engine, void *to, const void *from, size_t from_stride,
-		size_t bytes, size_t rows, struct camring_error *error)
+int cuda_copy_rows(struct camring_engine *engine, void *to, size_t to_stride, const void *from,
+		   size_t from_stride, size_t bytes, size_t rows, struct camring_error *error)
 {
 	struct cuda_engine *cuda = cuda_engine_of(engine);
-	uint8_t *address;
 	int err;
 
 	CUDA_ENTER(cuda, err, error);
-	err = err
-		      ?: rows_copy(cuda, cuda->stream, to, bytes, from, from_stride, bytes, rows,
-				   error);
-	/* CUDA has read ordinary memory by now, but reads its own only when the copy's turn comes.
-	 */
-	return err == 0 && byte_locate(cuda, from, &address) != PLACE_UNREACHABLE
-		       ? cuda_wait(cuda, error)
-		       : err;
+	return err
+		       ?: rows_copy(cuda, cuda->stream, to, to_stride, from, from_stride, bytes,
+				    rows, error);
 }
 
 int image_copy(const struct cuda_engine *cuda, CUstream stream, const struct plan_side *side,

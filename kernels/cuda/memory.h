@@ -12,8 +12,8 @@ enum place { PLACE_UNREACHABLE, PLACE_MAPPED, PLACE_DEVICE };
 int cuda_alloc(struct camring_engine *engine, enum camring_memory kind, size_t size, void **memory,
 	       struct camring_error *error);
 void cuda_free(struct camring_engine *engine, enum camring_memory kind, void *memory);
-int cuda_upload(struct camring_engine *engine, void *to, const void *from, size_t from_stride,
-		size_t bytes, size_t rows, struct camring_error *error);
+int cuda_copy_rows(struct camring_engine *engine, void *to, size_t to_stride, const void *from,
+		   size_t from_stride, size_t bytes, size_t rows, struct camring_error *error);
 int cuda_attach(struct camring_engine *engine, void *memory, size_t size,
 		struct camring_error *error);
 void cuda_detach(struct camring_engine *engine, void *memory);

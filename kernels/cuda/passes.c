@@ -3,6 +3,9 @@
 
 #include <errno.h>
 
+/* Enough tiles in flight to cover the latency of PCIe 5; more only delay the first result. */
+#define BLOCKS_ACROSS_BUS 32
+
 #define STRING(text) #text
 #define NAME_OF(symbol) STRING(symbol)
 
@@ -152,87 +155,76 @@ static void split_plan(struct plan *first, struct plan *rest)
 int passes_prepare(struct cuda_engine *cuda, struct passes *passes, const struct plan *plan,
 		   struct camring_error *error)
 {
+	if (passes->prepared && passes->composing == composes(plan))
+		return 0;
+
 	struct plan first = *plan, rest = *plan;
 	int err = 0;
 
 	if (demosaics_first(plan)) {
 		split_plan(&first, &rest);
-		err = image_reserve(cuda, &first.out, &passes->demosaiced, error);
+		err = frame_stage(cuda, &first.out, &passes->demosaiced, &passes->between, error);
 	}
+
 	const struct hot_path *hot = hot_tile(&first);
 
-	passes->loops = hot && HOT_PATH_LOOPS(hot->source);
 	if (err == 0 && !passes_gather(plan))
 		err = CUDA_CALL(cuda, error, cuModuleGetFunction, &passes->tile, cuda->module,
 				hot ? hot->name : "tile_any");
 	if (err == 0 && composes(plan))
 		err = CUDA_CALL(cuda, error, cuModuleGetFunction, &passes->compose, cuda->module,
 				compose_kernel(&rest));
+	passes->loops = hot && HOT_PATH_LOOPS(hot->source);
 	passes->prepared = err == 0;
 	passes->composing = composes(plan);
 	return err;
 }
 
-static int launch(const struct cuda_engine *cuda, CUfunction kernel, unsigned columns,
-		  unsigned rows, size_t shared_bytes, struct launch *argument,
-		  struct camring_error *error)
+int work_convert(const struct work *work, CUstream stream, int top, int bottom,
+		 struct camring_error *error)
 {
-	return CUDA_CALL(cuda, error, cuLaunchKernel, kernel, columns, rows, 1, BLOCK_THREADS, 1, 1,
-			 shared_bytes, cuda->stream, (void *[]){ argument }, NULL);
+	struct launch launch = { *work->plan, work->input->located, work->output->located, top,
+				 bottom };
+	int columns = DIV_ROUND_UP(work->plan->in.width, TILE_WIDTH),
+	    rows = DIV_ROUND_UP(bottom - top, TILE_HEIGHT);
+
+	if (passes_gather(work->plan))
+		return 0;
+	if (demosaics_first(work->plan)) {
+		struct plan rest = *work->plan;
+
+		split_plan(&launch.plan, &rest);
+		launch.output = work->passes->between.located;
+	}
+	/*
+	 * Across PCIe, a grid that covers the frame reads it all and then writes it all. A small
+	 * one that loops keeps both directions busy.
+	 */
+	if (work->passes->loops && !work->cuda->integrated && work->input->place == PLACE_MAPPED &&
+	    work->output->place == PLACE_MAPPED)
+		rows = CLAMP((BLOCKS_ACROSS_BUS + columns / 2) / columns, 1, rows);
+	return CUDA_CALL(work->cuda, error, cuLaunchKernel, work->passes->tile, columns, rows, 1,
+			 BLOCK_THREADS, 1, 1, 0, stream, (void *[]){ &launch }, NULL);
 }
 
-/*
- * Across PCIe, a grid that covers the frame reads it all and then writes it all. A small one that
- * loops keeps both directions busy.
- */
-static int launch_tiles(const struct cuda_engine *cuda, CUfunction kernel, struct launch *argument,
-			bool loops_across_bus, struct camring_error *error)
+int work_compose(const struct work *work, struct camring_error *error)
 {
-	unsigned columns = DIV_ROUND_UP(argument->plan.out.width, TILE_WIDTH),
-		 rows = DIV_ROUND_UP(argument->bottom - argument->top, TILE_HEIGHT);
-	unsigned blocks = getenv("TUNE_BLOCKS") ? atoi(getenv("TUNE_BLOCKS")) : 48;
+	const struct plan *plan = work->plan;
 
-	if (loops_across_bus && !cuda->integrated)
-		rows = CLAMP((blocks + columns / 2) / columns, 1, rows);
-	return launch(cuda, kernel, columns, rows, 0, argument, error);
-}
+	if (!composes(plan))
+		return 0;
 
-static int run_demosaic(struct cuda_engine *cuda, struct passes *passes, struct launch *rest,
-			struct camring_error *error)
-{
-	struct launch first = { .input = rest->input, .top = rest->top, .bottom = rest->bottom };
-	struct frame between;
+	struct launch launch = { *plan, work->input->located, work->output->located };
 
-	split_plan(&first.plan, &rest->plan);
+	if (demosaics_first(plan)) {
+		struct plan first;
 
-	int err = frame_stage(cuda, &first.plan.out, &passes->demosaiced, &between, error);
-
-	if (err != 0)
-		return err;
-	rest->input = first.output = between.located;
-	return launch_tiles(cuda, passes->tile, &first, false, error);
-}
-
-int passes_run(struct cuda_engine *cuda, struct passes *passes, const struct plan *plan,
-	       const struct frame *input, const struct frame *output, int top, int bottom,
-	       struct camring_error *error)
-{
-	struct launch argument = { *plan, input->located, output->located, top, bottom };
-	int err = passes->prepared && passes->composing == composes(plan)
-			  ? 0
-			  : passes_prepare(cuda, passes, plan, error);
-
-	if (err == 0 && !composes(plan))
-		return launch_tiles(cuda, passes->tile, &argument,
-				    passes->loops && input->place == PLACE_MAPPED &&
-					    output->place == PLACE_MAPPED,
-				    error);
-	if (err == 0 && demosaics_first(plan))
-		err = run_demosaic(cuda, passes, &argument, error);
-	if (err < 0 || bottom < plan->in.height)
-		return err;
-	return launch(cuda, passes->compose, DIV_ROUND_UP(plan->out.width, COMPOSE_WIDTH),
-		      DIV_ROUND_UP(plan->out.height, COMPOSE_HEIGHT),
-		      plan->effects.filter.radius ? sizeof(struct filter_tile) : 0, &argument,
-		      error);
+		split_plan(&first, &launch.plan);
+		launch.input = work->passes->between.located;
+	}
+	return CUDA_CALL(work->cuda, error, cuLaunchKernel, work->passes->compose,
+			 DIV_ROUND_UP(plan->out.width, COMPOSE_WIDTH),
+			 DIV_ROUND_UP(plan->out.height, COMPOSE_HEIGHT), 1, BLOCK_THREADS, 1, 1,
+			 plan->effects.filter.radius ? sizeof(struct filter_tile) : 0,
+			 work->cuda->stream, (void *[]){ &launch }, NULL);
 }

@@ -24,16 +24,27 @@ struct passes {
 	bool loops;		  /* the tile kernel can run on a small grid */
 	CUfunction tile, compose;
 	struct camring_image demosaiced;
+	struct frame between; /* the same */
 };
 
 /* Whether the plan reads its input at random, so that it must be in device memory. */
 bool passes_gather(const struct plan *plan);
 
-/* Finds the kernels and memory that the plan needs as it now stands. */
+/* Finds the kernels and memory that the plan needs as it now stands. Call it before each frame. */
 int passes_prepare(struct cuda_engine *cuda, struct passes *passes, const struct plan *plan,
 		   struct camring_error *error);
 
-/* For input rows @top, which starts a tile, up to @bottom. Composing waits for the last. */
-int passes_run(struct cuda_engine *cuda, struct passes *passes, const struct plan *plan,
-	       const struct frame *input, const struct frame *output, int top, int bottom,
-	       struct camring_error *error);
+/* One plan's work on one frame. */
+struct work {
+	const struct cuda_engine *cuda;
+	const struct passes *passes;
+	const struct plan *plan;
+	const struct frame *input, *output;
+};
+
+/* Queues the tile kernel, if there is one, for rows @top, which starts a tile, up to @bottom. */
+int work_convert(const struct work *work, CUstream stream, int top, int bottom,
+		 struct camring_error *error);
+
+/* Queues the composing kernel, if there is one, on the engine's stream. */
+int work_compose(const struct work *work, struct camring_error *error);

@@ -5,9 +5,8 @@
 
 #include "cuda/passes.h"
 
-/* A band costs about 10 microseconds of calls, and this much takes as long to cross PCIe. */
-#define BAND_BYTES (512 << 10)
-#define MOST_BANDS 8
+/* A band costs a few microseconds, in which this much crosses PCIe. */
+#define BAND_COST_BYTES (getenv("TUNE_BAND") ? atoi(getenv("TUNE_BAND")) << 10 : 256 << 10)
 
 struct cuda_pipeline {
 	struct passes passes;
@@ -78,37 +77,54 @@ struct run {
 	struct frame input;
 };
 
-/* As much of the job as input rows @top up to @bottom allow. */
-static int run_job(const struct run *run, const struct camring_job *job, int top, int bottom,
-		   struct camring_error *error)
+static struct work work_of(const struct run *run, const struct camring_job *job)
 {
-	struct cuda_engine *cuda = run->cuda;
+	const struct cuda_pipeline *gpu = job->pipeline->prepared;
+
+	return (struct work){ run->cuda, &gpu->passes, &job->pipeline->plan, &run->input,
+			      &gpu->output };
+}
+
+static int start_job(const struct run *run, const struct camring_job *job,
+		     struct camring_error *error)
+{
 	const struct plan *plan = &job->pipeline->plan;
 	struct cuda_pipeline *gpu = job->pipeline->prepared;
-	int err = 0;
+	int err = passes_prepare(run->cuda, &gpu->passes, plan, error);
 
-	if (job->pipeline->native)
-		return image_copy(cuda, cuda->stream, run->side, &job->output, run->input.image,
-				  top, bottom, error);
-	if (top == 0)
-		gpu->output = frame_locate(cuda, &plan->out, &job->output);
-	if (gpu->output.place == PLACE_UNREACHABLE)
-		err = frame_stage(cuda, &plan->out, &gpu->staged_output, &gpu->output, error);
-	err = err
-		      ?: passes_run(cuda, &gpu->passes, plan, &run->input, &gpu->output, top,
-				    bottom, error);
-	if (err == 0 && bottom == run->side->height && gpu->output.image != &job->output)
-		err = image_copy(cuda, cuda->stream, &plan->out, &job->output, gpu->output.image, 0,
-				 plan->out.height, error);
+	gpu->output = frame_locate(run->cuda, &plan->out, &job->output);
+	if (err == 0 && gpu->output.place == PLACE_UNREACHABLE && !job->pipeline->native)
+		err = frame_stage(run->cuda, &plan->out, &gpu->staged_output, &gpu->output, error);
 	return err;
 }
 
-static int run_jobs(const struct run *run, int top, int bottom, struct camring_error *error)
+static int convert_rows(const struct run *run, CUstream stream, int top, int bottom,
+			struct camring_error *error)
 {
 	int err = 0;
 
-	for (size_t i = 0; err == 0 && i < run->count; i++)
-		err = run_job(run, &run->jobs[i], top, bottom, error);
+	for (const struct camring_job *job = run->jobs; err == 0 && job < run->jobs + run->count;
+	     job++) {
+		struct work work = work_of(run, job);
+
+		if (job->pipeline->native)
+			err = image_copy(run->cuda, stream, run->side, &job->output,
+					 run->input.image, top, bottom, error);
+		else
+			err = work_convert(&work, stream, top, bottom, error);
+	}
+	return err;
+}
+
+static int finish_job(const struct run *run, const struct camring_job *job,
+		      struct camring_error *error)
+{
+	struct work work = work_of(run, job);
+	int err = work_compose(&work, error);
+
+	if (err == 0 && work.output->image != &job->output)
+		err = image_copy(run->cuda, run->cuda->stream, &work.plan->out, &job->output,
+				 work.output->image, 0, work.plan->out.height, error);
 	return err;
 }
 
@@ -121,85 +137,96 @@ static bool samples_are_aligned(const struct plan_side *side, const struct devic
 	return bits % bytes == 0;
 }
 
-/* In how many bands to upload, so that PCIe carries results out while the rest comes in. */
-static int band_count(const struct run *run)
+/*
+ * In how many bands to upload mapped memory, so that PCIe carries results out while the rest comes
+ * in. The square root balances the wait for the first band against the cost of each.
+ */
+static int band_count(const struct cuda_engine *cuda, const struct plan *plan)
 {
-	size_t bytes = side_bytes(run->side, 0, run->side->width) * run->side->height;
-	bool tiled = false;
+	size_t bytes = side_bytes(&plan->in, 0, plan->in.width) * plan->in.height;
 
-	for (size_t i = 0; i < run->count; i++)
-		tiled |= !passes_gather(&run->jobs[i].pipeline->plan);
-	if (!tiled || run->input.place != PLACE_MAPPED || run->cuda->integrated ||
-	    run->cuda->callers_stream)
+	if (passes_gather(plan) || cuda->integrated || cuda->callers_stream)
 		return 1;
-	return (int)CLAMP(bytes / BAND_BYTES, 1, MOST_BANDS);
+	return MAX((int)sqrt((double)bytes / BAND_COST_BYTES), 1);
 }
 
 /*
  * The GPU does not cache mapped memory, so only a single orderly pass reads it in place. Across
  * PCIe that takes a kernel that loops; a demosaic's overlapping tiles would also read it twice.
  */
-static bool needs_upload(const struct run *run, int bands)
+bool cuda_uploads(const struct camring_pipeline *pipeline)
 {
-	bool read = false, gathered = false, banded = false;
+	const struct cuda_pipeline *gpu = pipeline->prepared;
 
+	return !pipeline->native &&
+	       (passes_gather(&pipeline->plan) ||
+		((!gpu->passes.loops || getenv("TUNE_UPLOAD")) &&
+		 band_count(cuda_engine_of(pipeline->engine), &pipeline->plan) > 1));
+}
+
+static bool needs_upload(const struct run *run)
+{
 	for (size_t i = 0; i < run->count; i++) {
 		const struct camring_pipeline *pipeline = run->jobs[i].pipeline;
 
-		read |= !pipeline->native;
-		gathered |= passes_gather(&pipeline->plan);
-		banded |= !((struct cuda_pipeline *)pipeline->prepared)->passes.loops && bands > 1;
+		if (run->input.place == PLACE_DEVICE
+			    ? passes_gather(&pipeline->plan) &&
+				      !samples_are_aligned(run->side, &run->input.located)
+			    : !pipeline->native && (run->input.place == PLACE_UNREACHABLE ||
+						    run->count > 1 || cuda_uploads(pipeline)))
+			return true;
 	}
-	if (run->input.place == PLACE_DEVICE)
-		return gathered && !samples_are_aligned(run->side, &run->input.located);
-	return read &&
-	       (run->input.place == PLACE_UNREACHABLE || gathered || banded || run->count > 1);
+	return false;
 }
 
-static int run_in_bands(const struct run *run, const struct camring_image *from, int bands,
-			struct camring_error *error)
+/* Bands take turns on two streams, and each brings the rows around it that a demosaic reads. */
+static int upload_and_convert(struct run *run, struct camring_error *error)
 {
-	const struct cuda_engine *cuda = run->cuda;
-	int height = run->side->height, rows = ROUND_UP(DIV_ROUND_UP(height, bands), TILE_HEIGHT);
-	int err = 0, uploaded = 0;
+	struct cuda_engine *cuda = run->cuda;
+	struct cuda_pipeline *first = run->jobs[0].pipeline->prepared;
+	const struct camring_image *from = run->input.image;
+	int bands = 1, margin = 0, height = run->side->height;
+
+	for (size_t i = 0; run->input.place == PLACE_MAPPED && i < run->count; i++) {
+		const struct plan *plan = &run->jobs[i].pipeline->plan;
+
+		bands = MAX(bands, band_count(cuda, plan));
+		margin = plan->source == SOURCE_PIXELS ? margin : ROUND_UP(DEMOSAIC_REACH, 2);
+	}
+
+	int rows = ROUND_UP(DIV_ROUND_UP(height, bands), TILE_HEIGHT);
+	int err = frame_stage(cuda, run->side, &first->staged_input, &run->input, error);
 
 	for (int top = 0; err == 0 && top < height; top += rows) {
-		int needed = MIN(top + rows + ROUND_UP(DEMOSAIC_REACH, 2), height);
+		CUstream stream = (height - 1 - top) / rows % 2 ? cuda->side_stream : cuda->stream;
+		int bottom = MIN(top + rows, height);
 
-		if (needed > uploaded) {
-			err = image_copy(cuda, cuda->upload_stream, run->side, run->input.image,
-					 from, uploaded, needed, error);
-			err = err
-				      ?: CUDA_CALL(cuda, error, cuEventRecord, cuda->uploaded,
-						   cuda->upload_stream);
-			err = err
-				      ?: CUDA_CALL(cuda, error, cuStreamWaitEvent, cuda->stream,
-						   cuda->uploaded, 0);
-			uploaded = needed;
-		}
-		err = err ?: run_jobs(run, top, MIN(top + rows, height), error);
+		err = image_copy(cuda, stream, run->side, run->input.image, from,
+				 MAX(top - margin, 0), MIN(bottom + margin, height), error);
+		err = err ?: convert_rows(run, stream, top, bottom, error);
 	}
+	if (rows >= height)
+		return err;
+	err = err ?: CUDA_CALL(cuda, error, cuEventRecord, cuda->side_done, cuda->side_stream);
+	err = err ?: CUDA_CALL(cuda, error, cuStreamWaitEvent, cuda->stream, cuda->side_done, 0);
 	if (err < 0)
-		cuda->driver->cuStreamSynchronize(cuda->upload_stream);
+		cuda->driver->cuStreamSynchronize(cuda->side_stream);
 	return err;
 }
 
 static int queue_run(struct run *run, struct camring_error *error)
 {
-	struct cuda_engine *cuda = run->cuda;
-	struct cuda_pipeline *first = run->jobs[0].pipeline->prepared;
-	const struct camring_image *from = run->input.image;
-	int bands = band_count(run), height = run->side->height, err = 0;
+	int err = 0;
 
-	if (needs_upload(run, bands)) {
-		err = frame_stage(cuda, run->side, &first->staged_input, &run->input, error);
-		if (err == 0 && bands > 1)
-			return run_in_bands(run, from, bands, error);
-		err = err
-			      ?: image_copy(cuda, cuda->stream, run->side, run->input.image, from,
-					    0, height, error);
-	}
-	return err ?: run_jobs(run, 0, height, error);
+	for (size_t i = 0; err == 0 && i < run->count; i++)
+		err = start_job(run, &run->jobs[i], error);
+	if (err == 0 && needs_upload(run))
+		err = upload_and_convert(run, error);
+	else if (err == 0)
+		err = convert_rows(run, run->cuda->stream, 0, run->side->height, error);
+	for (size_t i = 0; err == 0 && i < run->count; i++)
+		err = finish_job(run, &run->jobs[i], error);
+	return err;
 }
 
 int cuda_run(struct camring_engine *engine, const struct camring_image *image,

@@ -10,3 +10,4 @@ int cuda_run(struct camring_engine *engine, const struct camring_image *input,
 	     const struct camring_job *jobs, size_t count, struct camring_error *error);
 int cuda_fetch_rows(struct camring_pipeline *pipeline, bool fresh, struct survey_rows *rows,
 		    struct camring_error *error);
+bool cuda_uploads(const struct camring_pipeline *pipeline);

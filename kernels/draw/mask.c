@@ -200,7 +200,7 @@ int masker_new(struct camring_engine *engine, const struct input_settings *input
 
 	int err = masker_alloc(masker, CAMRING_MEMORY_DEVICE, &masker->copy, error);
 
-	if (err == 0 && engine->backend->copy_rows)
+	if (err == 0 && camring_engine_backend(engine) == CAMRING_BACKEND_CUDA)
 		err = masker_alloc(masker, CAMRING_MEMORY_MAPPED, &masker->black, error);
 	if (err < 0)
 		return err;
@@ -233,14 +233,8 @@ static int masker_copy(struct masker *masker, const struct camring_image *from, 
 	uint8_t *to = first_byte(&masker->copy, plane, bytes);
 	const uint8_t *row = first_byte(from, plane, bytes);
 
-	if (engine->backend->copy_rows)
-		return engine->backend->copy_rows(engine, to, masker->copy.stride[plane], row,
-						  from->stride[plane], bytes.width, bytes.height,
-						  error);
-	for (int y = 0; y < bytes.height; y++)
-		memcpy(to + y * masker->copy.stride[plane], row + y * from->stride[plane],
-		       bytes.width);
-	return 0;
+	return engine->backend->copy_rows(engine, to, masker->copy.stride[plane], row,
+					  from->stride[plane], bytes.width, bytes.height, error);
 }
 
 int masker_apply(struct masker *masker, const struct camring_image **image,

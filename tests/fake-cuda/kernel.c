@@ -67,24 +67,48 @@ static bool translate_effects(struct plan_effects *effects)
 	return !effects->palette || translate_words(&effects->palette, PALETTE_SIZE);
 }
 
+/* A tile kernel writes only its band, so the whole picture is made elsewhere. */
+static void write_band(const struct launch *launch, const struct camring_image *whole,
+		       const struct camring_image *to)
+{
+	const struct plan_side *side = &launch->plan.out;
+	int bottom = launch->bottom ?: side->height;
+
+	for (int plane = 0; plane < side->planes; plane++) {
+		for (int y = side_row(side, plane, launch->top);
+		     y <= side_row(side, plane, bottom - 1); y++)
+			memcpy((char *)to->data[plane] + y * to->stride[plane],
+			       (char *)whole->data[plane] + y * whole->stride[plane],
+			       whole->stride[plane]);
+		free(whole->data[plane]);
+	}
+}
+
 void kernel_run(void *argument)
 {
 	const struct launch *launch = argument;
 	CAMRING_AUTO(camring_engine) *cpu = NULL;
 	struct camring_pipeline pipeline = { .plan = launch->plan };
 	struct camring_job job = { &pipeline };
-	struct camring_image input = { 0 };
+	struct camring_image input = { 0 }, output = { 0 };
 
 	if (!translate_effects(&pipeline.plan.effects) ||
 	    !translate(&launch->plan.in, &launch->input, &input, &fake->mapped_read_bytes) ||
-	    !translate(&launch->plan.out, &launch->output, &job.output,
-		       &fake->mapped_written_bytes))
+	    !translate(&launch->plan.out, &launch->output, &output, &fake->mapped_written_bytes))
 		return;
 	if (engine_new_cpu("portable", 1, &cpu) < 0)
 		abort();
+	for (int plane = 0; plane < pipeline.plan.out.planes; plane++) {
+		job.output.stride[plane] =
+			side_bytes(&pipeline.plan.out, plane, pipeline.plan.out.width);
+		if (!(job.output.data[plane] =
+			      calloc(pipeline.plan.out.height, job.output.stride[plane])))
+			abort();
+	}
 	pipeline.engine = cpu;
 	if (cpu->backend->prepare(&pipeline, NULL) < 0 ||
 	    cpu->backend->run(cpu, &input, &job, 1, NULL) < 0)
 		abort();
 	cpu->backend->discard(&pipeline);
+	write_band(launch, &job.output, &output);
 }
