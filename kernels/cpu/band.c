@@ -15,8 +15,10 @@ void band_init(struct band *band, const struct sampler_tables *tables, const str
 static void make_piece(struct band *band, const struct cpu_frame *frame, bool composed, int x,
 		       int y, int count, const struct real_row *piece)
 {
-	if (composed) {
+	if (!plan_only_converts(frame->plan)) {
 		composer_make_row(&band->composer, frame, y, piece);
+	} else if (composed) {
+		composer_make_piece(&band->composer, frame, x, y, count, piece);
 	} else {
 		row_source_read(&band->composer.sampler.source, frame, x, y, count, piece);
 		if (frame->plan->tone.enabled)
@@ -49,23 +51,45 @@ static void write_piece(struct band *band, const struct cpu_frame *frame, bool c
 		row_end_write(frame, x + whole, y + i, &out[i]);
 }
 
-void band_convert(struct band *band, const struct cpu_frame *frame, bool composed, int top,
-		  int bottom)
+static void convert_piece(struct band *band, const struct cpu_frame *frame, bool composed, int x,
+			  int y, int count)
 {
 	const struct plan_side *out = &frame->plan->out;
-	int together = output_rows_per_chroma(out->arrangement),
-	    piece = composed ? out->width : PIECE;
+	int rows = MIN(output_rows_per_chroma(out->arrangement), out->height - y);
+
+	count = MIN(count, out->width - x);
+	for (int i = 0; i < rows; i++)
+		make_piece(band, frame, composed, x, y + i, count, &band->row[i]);
+	write_piece(band, frame, composed, x, y, rows, count);
+}
+
+void band_convert(struct band *band, const struct cpu_frame *frame, int top, int bottom)
+{
+	const struct plan_side *out = &frame->plan->out;
+	bool composed = !plan_only_converts(frame->plan);
+	int piece = composed ? out->width : PIECE;
+
+	composer_forget(&band->composer);
+	for (int y = top; y < bottom; y += output_rows_per_chroma(out->arrangement))
+		for (int x = 0; x < out->width; x += piece)
+			convert_piece(band, frame, composed, x, y, piece);
+}
+
+void band_add_sprites(struct band *band, const struct cpu_frame *frame, int top, int bottom)
+{
+	const struct plan_effects *effects = &frame->plan->effects;
+	int together = output_rows_per_chroma(frame->plan->out.arrangement),
+	    step = frame->stages->step;
 
 	composer_forget(&band->composer);
 	for (int y = top; y < bottom; y += together) {
-		int rows = MIN(together, bottom - y);
+		for (int i = 0; i < effects->sprites; i++) {
+			struct rectangle place = effects->sprite[i].place;
+			int left = place.x & -step;
 
-		for (int x = 0; x < out->width; x += piece) {
-			int count = MIN(piece, out->width - x);
-
-			for (int i = 0; i < rows; i++)
-				make_piece(band, frame, composed, x, y + i, count, &band->row[i]);
-			write_piece(band, frame, composed, x, y, rows, count);
+			if (y + together > place.y && y < place.y + place.height)
+				convert_piece(band, frame, true, left, y,
+					      ROUND_UP(place.x + place.width, step) - left);
 		}
 	}
 }

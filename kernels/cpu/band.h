@@ -13,6 +13,8 @@ struct band {
 void band_init(struct band *band, const struct sampler_tables *tables, const struct plan *plan,
 	       struct scratch *scratch);
 
-/* Rows @top up to @bottom; @top is even. Only with @composed can there be more than conversion. */
-void band_convert(struct band *band, const struct cpu_frame *frame, bool composed, int top,
-		  int bottom);
+/* Rows @top up to @bottom; @top is even. A plan that only converts gets no sprites yet. */
+void band_convert(struct band *band, const struct cpu_frame *frame, int top, int bottom);
+
+/* Then this does again, with them, just the pixels that they lie on. */
+void band_add_sprites(struct band *band, const struct cpu_frame *frame, int top, int bottom);

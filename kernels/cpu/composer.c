@@ -31,7 +31,8 @@ static void shade_into(struct composer *composer, const struct cpu_frame *frame,
 
 	if (plan->tone.enabled)
 		frame->stages->tone(plan, sampled, plan->sampler.picture.width);
-	frame->stages->shade_row(plan, y, composer->sampler.coverage, sampled, out);
+	frame->stages->shade_row(plan, y, composer->sampler.coverage, sampled, out,
+				 plan->sampler.picture.width);
 }
 
 static const struct real_row *shaded_row(struct composer *composer, const struct cpu_frame *frame,
@@ -110,6 +111,28 @@ static void picture_into(struct composer *composer, const struct cpu_frame *fram
 					     plan->sampler.picture.width);
 }
 
+/* Onto @count pixels of row @y from @x. */
+static void blend_sprites(const struct cpu_frame *frame, int x, int y, int count,
+			  const struct real_row *piece)
+{
+	const struct plan_effects *effects = &frame->plan->effects;
+
+	for (int i = 0; i < effects->sprites; i++) {
+		struct rectangle place = effects->sprite[i].place;
+		int left = MAX(place.x, x), right = MIN(place.x + place.width, x + count);
+
+		if (left >= right || !rectangle_holds(place, left, y))
+			continue;
+
+		struct real_row under = real_row_from(piece, left - x);
+
+		frame->stages->blend(&effects->encode,
+				     effects->sprite[i].pixels +
+					     (size_t)(y - place.y) * place.width + (left - place.x),
+				     &under, right - left);
+	}
+}
+
 void composer_make_row(struct composer *composer, const struct cpu_frame *frame, int y,
 		       const struct real_row *out)
 {
@@ -128,25 +151,15 @@ void composer_make_row(struct composer *composer, const struct cpu_frame *frame,
 	struct real_row rest = real_row_from(out, right);
 
 	frame->stages->fill(effects->pad, &rest, frame->plan->out.width - right);
-	for (const struct plan_sprite *sprite = effects->sprite;
-	     sprite < effects->sprite + effects->sprites; sprite++) {
-		struct real_row under = real_row_from(out, sprite->place.x);
-
-		if (rectangle_holds(sprite->place, sprite->place.x, y))
-			frame->stages->blend(&effects->encode,
-					     sprite->pixels + (size_t)(y - sprite->place.y) *
-								      sprite->place.width,
-					     &under, sprite->place.width);
-	}
+	blend_sprites(frame, 0, y, frame->plan->out.width, out);
 }
 
-bool rows_have_sprites(const struct plan *plan, int y)
+void composer_make_piece(struct composer *composer, const struct cpu_frame *frame, int x, int y,
+			 int count, const struct real_row *out)
 {
-	for (int i = 0; i < plan->effects.sprites; i++) {
-		struct rectangle place = plan->effects.sprite[i].place;
-
-		if (y + 1 >= place.y && y < place.y + place.height)
-			return true;
-	}
-	return false;
+	row_source_read(&composer->sampler.source, frame, x, y, count, out);
+	if (frame->plan->tone.enabled)
+		frame->stages->tone(frame->plan, out, count);
+	frame->stages->shade_row(frame->plan, y, NULL, out, out, count);
+	blend_sprites(frame, x, y, count, out);
 }

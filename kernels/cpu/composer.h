@@ -24,5 +24,6 @@ void composer_forget(struct composer *composer);
 void composer_make_row(struct composer *composer, const struct cpu_frame *frame, int y,
 		       const struct real_row *out);
 
-/* Whether any sprite lies on rows @y and @y + 1. */
-bool rows_have_sprites(const struct plan *plan, int y);
+/* The same for @count pixels from @x, a multiple of 4, of a plan that only converts. */
+void composer_make_piece(struct composer *composer, const struct cpu_frame *frame, int x, int y,
+			 int count, const struct real_row *out);

@@ -116,28 +116,19 @@ static void keep_part(void *context, unsigned part)
 			 part_top(rows, part + 1, cpu->parts));
 }
 
-/* Sprites take the long way only for the rows that they lie on. */
 static void convert_part(void *context, unsigned part)
 {
 	struct cpu_pipeline *cpu = context;
 	const struct plan *plan = cpu->frame.plan;
 	int top = part_top(plan->out.height, part, cpu->parts),
 	    bottom = part_top(plan->out.height, part + 1, cpu->parts);
-	bool mixed = plan_only_converts(plan) && plan->effects.sprites;
 
-	while (top < bottom) {
-		bool composed = !plan_only_converts(plan) || rows_have_sprites(plan, top);
-		int end = mixed ? top : bottom;
-
-		while (end < bottom && rows_have_sprites(plan, end) == composed)
-			end = MIN(end + 2, bottom);
-		if (cpu->plain && !composed)
-			plain_convert(&cpu->frame, &cpu->map, cpu->part[part].plain_scratch, top,
-				      end);
-		else
-			band_convert(&cpu->part[part].band, &cpu->frame, composed, top, end);
-		top = end;
-	}
+	if (cpu->plain)
+		plain_convert(&cpu->frame, &cpu->map, cpu->part[part].plain_scratch, top, bottom);
+	else
+		band_convert(&cpu->part[part].band, &cpu->frame, top, bottom);
+	if (plan_only_converts(plan) && plan->effects.sprites)
+		band_add_sprites(&cpu->part[part].band, &cpu->frame, top, bottom);
 }
 
 static int cpu_copy_rows(UNUSED struct camring_engine *engine, void *to, size_t to_stride,

@@ -106,7 +106,7 @@ struct cpu_stages {
 
 	/* Row @y of the picture. @coverage may be NULL for full. */
 	void (*shade_row)(const struct plan *plan, int y, const float *coverage,
-			  const struct real_row *in, const struct real_row *out);
+			  const struct real_row *in, const struct real_row *out, int count);
 	void (*finish_filter)(const struct plan_filter *filter, const float *first,
 			      const float *second, float *out, int count);
 	void (*fill)(const float colour[4], const struct real_row *out, int count);

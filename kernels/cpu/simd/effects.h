@@ -6,11 +6,11 @@
 #include "maths/effects.h"
 
 INLINE void shade_pixels(const struct plan *restrict plan, enum meaning meaning, int y,
-			 const float *coverage, struct real_row in, struct real_row out)
+			 const float *coverage, struct real_row in, struct real_row out, int count)
 {
 	const struct rectangle picture = plan->sampler.picture;
 
-	for (int x = 0; x < picture.width; x += REAL_LANES) {
+	for (int x = 0; x < count; x += REAL_LANES) {
 		real pixel[4];
 
 		load_pixel(&in, x, 4, pixel);
@@ -22,12 +22,12 @@ INLINE void shade_pixels(const struct plan *restrict plan, enum meaning meaning,
 }
 
 static void shade_row(const struct plan *plan, int y, const float *coverage,
-		      const struct real_row *in, const struct real_row *out)
+		      const struct real_row *in, const struct real_row *out, int count)
 {
 	if (plan->effects.meaning == MEANS_COLOUR && !coverage)
-		shade_pixels(plan, MEANS_COLOUR, y, NULL, *in, *out);
+		shade_pixels(plan, MEANS_COLOUR, y, NULL, *in, *out, count);
 	else
-		shade_pixels(plan, plan->effects.meaning, y, coverage, *in, *out);
+		shade_pixels(plan, plan->effects.meaning, y, coverage, *in, *out, count);
 }
 
 static void finish_filter(const struct plan_filter *restrict filter, const float *first,
