@@ -33,7 +33,8 @@ def test_every_colour_format_has_its_shape_type_and_values(camringd):
             else:
                 assert array.shape == ((H, W, channels) if channels > 1 else (H, W))
             assert np.abs(bars_of(array).reshape(8, -1) / white - expected).max() < 0.004
-            assert np.array_equal(np.from_dlpack(frame), frame.array)
+            if hasattr(np, "from_dlpack"):
+                assert np.array_equal(np.from_dlpack(frame), frame.array)
 
 
 @pytest.mark.parametrize(

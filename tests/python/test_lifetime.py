@@ -12,6 +12,7 @@ import pytest
 from harness import PATIENCE, number_of, wait_until
 
 fork = multiprocessing.get_context("fork")
+needs_dlpack = pytest.mark.skipif(not hasattr(np, "from_dlpack"), reason="NumPy lacks DLPack")
 
 
 def cycle_slots():
@@ -44,6 +45,7 @@ def test_kept_arrays_never_change_and_become_copies(counter):
     assert not any(array.flags.writeable for array, _ in kept)
 
 
+@needs_dlpack
 def test_a_hold_returns_with_its_last_user(counter):
     stream = camring.open("front", holds=1, timeout=PATIENCE)
     for user in (
@@ -72,6 +74,7 @@ def test_everything_is_given_back(counter):
     assert len(os.listdir("/proc/self/fd")) == descriptors
 
 
+@needs_dlpack
 @pytest.mark.parametrize("holds", [0, 1])
 def test_a_consumer_that_writes_to_its_tensor_harms_nobody(counter, holds):
     frame = camring.open("front", holds=holds).read(PATIENCE)
@@ -95,6 +98,7 @@ def test_dlpack_honours_copy(counter):
         frame.__dlpack__(dl_device=(4, 0))
 
 
+@needs_dlpack
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("busy", [False, True])
 def test_a_forked_child_keeps_its_arrays_and_reads_for_itself(counter, busy):

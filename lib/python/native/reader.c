@@ -12,17 +12,17 @@
 
 static LIST_HEAD(, reader) readers;
 
+/* The object is made here, because only that picks OSError's subclass before Python 3.11. */
 PyObject *raise_errno(int err, const char *message)
 {
 	PyObject *text = PyUnicode_DecodeFSDefault(message);
-	PyObject *arguments = text ? Py_BuildValue("iO", -err, text) : NULL;
+	PyObject *error = err == -EINVAL || err == -ENAMETOOLONG
+				  ? PyObject_CallFunction(PyExc_ValueError, "N", text)
+				  : PyObject_CallFunction(PyExc_OSError, "iN", -err, text);
 
-	if (arguments && (err == -EINVAL || err == -ENAMETOOLONG))
-		PyErr_SetObject(PyExc_ValueError, text);
-	else if (arguments)
-		PyErr_SetObject(PyExc_OSError, arguments);
-	Py_XDECREF(arguments);
-	Py_XDECREF(text);
+	if (error)
+		PyErr_SetObject((PyObject *)Py_TYPE(error), error);
+	Py_XDECREF(error);
 	return NULL;
 }
 
