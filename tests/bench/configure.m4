@@ -19,6 +19,17 @@ AS_IF([test "$cross_compiling" != yes &&
 AC_MSG_RESULT([$have_opencv])
 AM_CONDITIONAL([HAVE_OPENCV], [test "$have_opencv" = yes])
 
+AC_CHECK_LIB([iceoryx_binding_c], [iox_runtime_init], [
+	for directory in /usr/include/iceoryx/v2.* /usr/local/include/iceoryx/v2.*; do
+		AS_IF([test -d "$directory/iceoryx_binding_c"], [
+			AC_SUBST([ICEORYX_CFLAGS], ["-I$directory"])
+			AC_SUBST([ICEORYX_LIBS], [-liceoryx_binding_c])
+			AC_DEFINE([HAVE_ICEORYX], [1], [Benchmark beside iceoryx.])
+			break
+		])
+	done
+])
+
 AC_ARG_WITH([npp], [AS_HELP_STRING([--with-npp=DIR],
 	[where NPP's include/ and lib/ are, for the GPU benchmark (default: with nvcc)])])
 AC_MSG_CHECKING([for NPP])

@@ -10,7 +10,8 @@ bench_harness = \
 	tests/bench/check.c \
 	tests/bench/main.c \
 	tests/bench/race.c \
-	tests/bench/rows.c
+	tests/bench/rows.c \
+	tests/bench/samples.h
 
 tests_bench_bench_cpu_SOURCES = $(bench_harness) tests/bench/cpu-peers.h tests/bench/cpu.c \
 	tests/bench/libyuv.c tests/bench/swscale.c
@@ -36,9 +37,23 @@ tests_bench_bench_gpu_LDFLAGS = -R $(NPP_HOME)/lib -R $(CUDA_HOME)/lib64
 tests/bench/move-bytes.o: tests/bench/move-bytes.cu
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) $(CUDA_GENCODE) $(NVCCFLAGS) -Xcompiler -fPIC -c -o $@ $<
 
+# These take no options. They run under check, for the tests' helpers and their clearing up.
+interface_benchmarks = tests/bench/bench-ring tests/bench/bench-daemon
+EXTRA_PROGRAMS += $(interface_benchmarks)
+CLEANFILES += $(interface_benchmarks)
+tests_bench_bench_ring_SOURCES = tests/bench/iceoryx.c tests/bench/ring.c tests/bench/transport.h
+tests_bench_bench_ring_CFLAGS = $(AM_CFLAGS) $(ICEORYX_CFLAGS:-I%=-isystem %)
+tests_bench_bench_ring_LDADD = $(rig_libraries) $(ICEORYX_LIBS)
+tests_bench_bench_daemon_SOURCES = tests/bench/daemon.c
+tests_bench_bench_daemon_LDADD = $(daemon_test_libs)
+EXTRA_tests_bench_bench_daemon_DEPENDENCIES = camring camringd
+
 tests_bench_demosaic_quality_LDADD = libreference.la libimage.la libkernels.la
 
 .PHONY: bench bench-programs
-bench-programs: $(benchmarks) tests/bench/demosaic-quality
+bench-programs: $(benchmarks) $(interface_benchmarks) tests/bench/demosaic-quality
 bench: bench-programs
-	@status=0; for program in $(benchmarks); do ./$$program $(BENCH_FLAGS) || status=1; done; exit $$status
+	@status=0; \
+	for program in $(benchmarks); do ./$$program $(BENCH_FLAGS) || status=1; done; \
+	for program in $(if $(BENCH_FLAGS),,$(interface_benchmarks)); do ./$$program || status=1; done; \
+	exit $$status

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include <errno.h>
-#include <math.h>
 #include <string.h>
 
 #include "bench.h"
 #include "common/clock.h"
+#include "samples.h"
 
 #define LEAST_SLOTS 4
 #define LEAST_ROUNDS 5
@@ -189,12 +188,6 @@ static bool qualify(struct race *race, size_t index)
 	return race_check(race, &race->entrants[index]);
 }
 
-static int compare_times(const void *a, const void *b)
-{
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
-}
-
 /*
  * Each lap takes the next slot, so its buffers are as cold as the slots can make them. The order
  * of a round is shuffled, or someone would always follow the entrant that leaves the caches worst.
@@ -219,10 +212,8 @@ static bool time_entrants(struct race *race, int budget_ms)
 				     lap(race, order[i], ++slot % race->slots)) < 0)
 				return false;
 	}
-	for (size_t i = 0; i < count; i++) {
-		qsort(laps_us[i], rounds, sizeof(double), compare_times);
-		race->entrants[i].median_us = laps_us[i][rounds / 2];
-	}
+	for (size_t i = 0; i < count; i++)
+		race->entrants[i].median_us = samples_median(laps_us[i], rounds);
 	return true;
 }
 

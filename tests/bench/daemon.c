@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: MIT
+/* The built programs as users run them: what a frame costs, what rest costs, and a full load. */
+#include <glob.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "samples.h"
+#include "tests/daemon/reading.h"
+
+#define FRAMES 180 /* three seconds */
+#define CAMERA "device = pattern:bars\nformat = yuyv\nfps = 60\n"
+#define ONE_CAMERA                                                                           \
+	"[daemon]\nbackend = cpu\nthreads = 1\n[camera front]\n" CAMERA "size = 1920x1080\n" \
+	"[stream front]\nslots = 4\nmax_memory = 1G\n"
+#define MANY_CAMERAS 16
+#define MANY_READERS 64
+
+struct reader {
+	struct camring *ring;
+	pthread_t thread;
+	uint64_t lost;
+	double inside_ms[FRAMES]; /* from dequeue to publish */
+};
+
+static void *read_frames(void *argument)
+{
+	struct reader *reader = argument;
+	const struct camring_frame *frame;
+
+	for (int i = 0; i < FRAMES; i++) {
+		if (camring_acquire(reader->ring, PATIENCE_MS, &frame) < 0)
+			ck_abort_msg("%s", camring_last_error());
+		reader->inside_ms[i] = (double)(frame->publish_ns - frame->dequeue_ns) / NS_PER_MS;
+		reader->lost += i ? frame->missed + frame->dropped : 0;
+		camring_release(reader->ring, frame);
+	}
+	return NULL;
+}
+
+static double cpu_ms(pid_t pid)
+{
+	struct timespec spent = { 0 };
+	clockid_t clock;
+
+	ck_assert(clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &spent) == 0);
+	return 1e3 * spent.tv_sec + 1e-6 * spent.tv_nsec;
+}
+
+/* Frames that are already waiting would count as if they had cost nothing. */
+static void catch_up(struct camring *ring)
+{
+	const struct camring_frame *frame;
+
+	while (camring_acquire(ring, 0, &frame) == 0)
+		camring_release(ring, frame);
+}
+
+struct load {
+	double cpu_ms_a_frame, median_ms, p99_ms; /* the last two of the slowest reader */
+	uint64_t lost;
+};
+
+/* Each reader takes every frame of the stream @prefix, or of its own if they are @numbered. */
+static struct load read_together(const struct camringd *daemon, const char *prefix, int count,
+				 bool numbered)
+{
+	struct reader *readers = keep(calloc(count, sizeof(*readers)));
+	struct load load = { 0 };
+
+	for (int i = 0; i < count; i++) {
+		const char *name = numbered ? text_printf("%s%d", prefix, i) : prefix;
+
+		if (camring_open(name, &(struct camring_options){ CAMRING_EVERY, 1 },
+				 &readers[i].ring) < 0)
+			ck_abort_msg("%s", camring_last_error());
+	}
+	for (int i = 0; i < count; i++) {
+		const struct camring_frame *frame = take_frame(readers[i].ring);
+
+		assert_bars(frame);
+		camring_release(readers[i].ring, frame);
+	}
+	for (int i = 0; i < count; i++)
+		catch_up(readers[i].ring);
+
+	double start_ms = cpu_ms(daemon->program.pid);
+
+	for (int i = 0; i < count; i++)
+		ck_assert_int_eq(pthread_create(&readers[i].thread, NULL, read_frames, &readers[i]),
+				 0);
+	for (int i = 0; i < count; i++)
+		pthread_join(readers[i].thread, NULL);
+	load.cpu_ms_a_frame = (cpu_ms(daemon->program.pid) - start_ms) / FRAMES;
+	for (int i = 0; i < count; i++) {
+		load.median_ms = MAX(load.median_ms, samples_median(readers[i].inside_ms, FRAMES));
+		load.p99_ms =
+			MAX(load.p99_ms, samples_quantile(readers[i].inside_ms, FRAMES, 0.99));
+		load.lost += readers[i].lost;
+		camring_close(readers[i].ring);
+	}
+	return load;
+}
+
+/* The CPU time of a program that runs to its end, or 0 if it is not installed or fails. */
+static double program_cpu_ms(const char *const *argv)
+{
+	struct rusage before, after;
+
+	getrusage(RUSAGE_CHILDREN, &before);
+
+	struct outcome outcome = program_run(argv, NULL, NULL);
+	/* shmsink can trip over its own shutdown, after the last frame. */
+	bool ran =
+		outcome.status == 0 || strstr(outcome.err, "gst_poll_wait returned -1, errno: 16");
+
+	getrusage(RUSAGE_CHILDREN, &after);
+	timeradd(&before.ru_utime, &before.ru_stime, &before.ru_utime);
+	timeradd(&after.ru_utime, &after.ru_stime, &after.ru_utime);
+	timersub(&after.ru_utime, &before.ru_utime, &after.ru_utime);
+	return ran ? 1e3 * after.ru_utime.tv_sec + 1e-3 * after.ru_utime.tv_usec : 0;
+}
+
+/* It repeats one frame, so its source costs nothing and stays in the cache. */
+static double gstreamer_cpu_ms(int frames)
+{
+	return program_cpu_ms(
+		WORDS("gst-launch-1.0", "-q", "videotestsrc", "num-buffers=1", "!",
+		      "video/x-raw,format=YUY2,width=1920,height=1080", "!", "imagefreeze",
+		      text_printf("num-buffers=%d", frames), "!", "video/x-raw,framerate=60/1", "!",
+		      "videoconvert", "!", "video/x-raw,format=RGB", "!", "shmsink",
+		      "wait-for-connection=false", text_printf("socket-path=%s/shm", temp_dir())));
+}
+
+static void print_beside(const char *peer, double theirs_ms, double ours_ms)
+{
+	if (theirs_ms > 0)
+		printf("\t%s: %.2f ms, %.1f times as much\n", peer, theirs_ms, theirs_ms / ours_ms);
+	else
+		printf("\t%s is missing, or failed\n", peer);
+}
+
+START_TEST(cost_of_a_frame)
+{
+	struct camringd *daemon = camringd_start(ONE_CAMERA, NULL);
+	struct load one = read_together(daemon, "front", 1, false);
+	struct load many = read_together(daemon, "front", MANY_READERS, false);
+
+	camringd_stop(daemon);
+	gstreamer_cpu_ms(1); /* its first run may build its registry */
+	printf("camringd, 1080p YUYV to rgb8 at 60 fps on the CPU: %.2f ms of CPU time a frame\n",
+	       one.cpu_ms_a_frame);
+	print_beside("GStreamer's videoconvert ! shmsink",
+		     (gstreamer_cpu_ms(1 + FRAMES) - gstreamer_cpu_ms(1)) / FRAMES,
+		     one.cpu_ms_a_frame);
+	printf("\tdequeue to publish: %.2f ms with 1 reader, %.2f ms with %d (%.2f ms of CPU time "
+	       "a frame)\n",
+	       one.median_ms, many.median_ms, MANY_READERS, many.cpu_ms_a_frame);
+}
+END_TEST
+
+/* The sum of a field over the status files that @pattern matches. */
+static long status_sum(const char *pattern, const char *field)
+{
+	glob_t paths;
+	long sum = 0;
+
+	ck_assert_int_eq(glob(pattern, 0, NULL, &paths), 0);
+	for (size_t i = 0; i < paths.gl_pathc; i++) {
+		const char *line = strstr(read_file(paths.gl_pathv[i], NULL), field);
+
+		ck_assert_ptr_nonnull(line);
+		sum += atol(line + strlen(field));
+	}
+	globfree(&paths);
+	return sum;
+}
+
+/* Frames of 64x48 make the buffers too small to count. */
+START_TEST(cost_of_rest)
+{
+	struct camringd *daemon =
+		camringd_start("[daemon]\nbackend = cpu\n" PATTERN_CAMERA "[stream front]\n", NULL);
+	const char *process = text_printf("/proc/%d/status", daemon->program.pid);
+	const char *threads = text_printf("/proc/%d/task/*/status", daemon->program.pid);
+	struct camring *ring = open_stream("front", CAMRING_LATEST);
+
+	assert_bars(take_frame(ring));
+	camring_close(ring);
+	sleep_ms(1500);
+
+	long sleeps = status_sum(threads, "\nvoluntary_ctxt_switches:");
+
+	sleep_ms(3000);
+	printf("camringd without readers: %ld wake-ups in 3 s; %.1f MiB resident, %.1f MiB of it "
+	       "its own\n",
+	       status_sum(threads, "\nvoluntary_ctxt_switches:") - sleeps,
+	       status_sum(process, "VmRSS:") / 1024.0, status_sum(process, "RssAnon:") / 1024.0);
+	camringd_stop(daemon);
+}
+END_TEST
+
+START_TEST(many_cameras_on_one_gpu)
+{
+	const char *ini = "[daemon]\nbackend = cuda\n";
+
+	for (int i = 0; i < MANY_CAMERAS; i++)
+		ini = text_printf("%s[camera c%d]\n" CAMERA
+				  "size = 3840x2160\n[stream s%d]\ncamera = c%d\n",
+				  ini, i, i, i);
+
+	struct camringd *daemon = camringd_new(ini, NULL);
+
+	if (!camringd_launch(daemon)) {
+		assert_contains(camringd_log(daemon), "CUDA cannot be used");
+		SKIP_TEST("there is no GPU");
+	}
+
+	struct load load = read_together(daemon, "s", MANY_CAMERAS, true);
+
+	printf("%d cameras of 4K60 YUYV to rgb8 on one GPU: %llu of %d frames lost; dequeue to "
+	       "publish on "
+	       "the slowest, %.2f ms, p99 %.2f ms, of 16.67\n",
+	       MANY_CAMERAS, (unsigned long long)load.lost, MANY_CAMERAS * FRAMES, load.median_ms,
+	       load.p99_ms);
+	camringd_stop(daemon);
+}
+END_TEST
+
+/* From the page cache to /dev/null, start-up included. The file is 30 frames of noise. */
+START_TEST(converting_a_file)
+{
+	const int frames = 30;
+	size_t size = (size_t)frames * 1920 * 1080 * 2;
+	char *bytes = keep(malloc(size)), *path = temp_file("clip.yuyv", "");
+	double ours_ms[5], theirs_ms[5], reading_ms[5];
+
+	random_fill(bytes, size);
+	write_file(path, bytes, size);
+	for (size_t i = 0; i < ARRAY_SIZE(ours_ms); i++) {
+		ours_ms[i] = program_cpu_ms(WORDS(built_path("camring"), "convert", "--backend=cpu",
+						  "-i", "format=yuyv", "-i", "size=1920x1080", path,
+						  "/dev/null"));
+		theirs_ms[i] = program_cpu_ms(WORDS("ffmpeg", "-nostdin", "-y", "-f", "rawvideo",
+						    "-pix_fmt", "yuyv422", "-s", "1920x1080", "-i",
+						    path, "-sws_flags", "neighbor", "-pix_fmt",
+						    "rgb24", "-f", "rawvideo", "/dev/null"));
+		reading_ms[i] = program_cpu_ms(
+			WORDS("dd", text_printf("if=%s", path), "of=/dev/null", "bs=4M"));
+		ck_assert_double_gt(ours_ms[i], 0);
+	}
+
+	double each_ms = samples_median(ours_ms, ARRAY_SIZE(ours_ms)) / frames;
+
+	printf("camring convert, 1080p YUYV to rgb8 on the CPU: %.2f ms of CPU time a frame\n",
+	       each_ms);
+	print_beside("ffmpeg", samples_median(theirs_ms, ARRAY_SIZE(ours_ms)) / frames, each_ms);
+	print_beside("dd, which only reads the file",
+		     samples_median(reading_ms, ARRAY_SIZE(ours_ms)) / frames, each_ms);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+	setvbuf(stdout, NULL, _IOLBF, 0);
+	tcase_add_test(tests, cost_of_a_frame);
+	tcase_add_test(tests, cost_of_rest);
+	tcase_add_test(tests, many_cameras_on_one_gpu);
+	tcase_add_test(tests, converting_a_file);
+}
