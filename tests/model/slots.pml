@@ -6,7 +6,7 @@
  *
  * -DNO_READER_REREAD: the reader checks the slot's sequence before it pins, not after.
  * -DNO_WRITER_REREAD: the writer reads the pins before it invalidates, not after.
- * -DGARBAGE: the `latest` reader is replaced by one that writes anything to its pins.
+ * -DGARBAGE: the `latest` reader is replaced by a pin that may read as anything, each time.
  */
 #ifndef FRAMES
 #define FRAMES 5
@@ -37,7 +37,11 @@ inline collect_pins()
 	:: atomic { i < PINS -> pinned = pinned | 1 << pins[i]; i++ }
 	:: else -> break
 	od;
+#ifdef GARBAGE
+	atomic { select(i : 0 .. SLOTS); pinned = pinned | 1 << i; i = 0 }
+#else
 	i = 0
+#endif
 }
 
 active proctype writer()
@@ -108,20 +112,11 @@ end:	do
 	od
 }
 
-proctype scribbler()
-{
-	do
-	:: pins[HOLDS] = (pins[HOLDS] + 1) % (SLOTS + 2)
-	od
-}
-
 init
 {
 	atomic {
 		run reader(0, HOLDS, HISTORY);
-#ifdef GARBAGE
-		run scribbler()
-#else
+#ifndef GARBAGE
 		run reader(HOLDS, 1, 1)
 #endif
 	}
