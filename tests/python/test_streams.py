@@ -183,6 +183,8 @@ def test_pairs_were_captured_together(stereo):
 def test_bad_sets_are_refused(stereo):
     with pytest.raises(FileNotFoundError, match="middle"):
         camring.pair("left", "middle", tolerance=0.001)
+    with pytest.raises(TimeoutError, match="tolerance"):
+        camring.pair("left", "right", tolerance=0).read(0.05)
     with pytest.raises(ValueError, match="1 to 16"):
         camring.pair(tolerance=0.001)
     with pytest.raises(ValueError, match="tolerance"):

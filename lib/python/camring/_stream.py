@@ -168,7 +168,11 @@ class StreamSet(_Source[Tuple[Frame, ...]]):
     """Tuples of frames that were captured together, from camring.pair()."""
 
     def _take(self, timeout: float | None) -> tuple[Frame, ...]:
-        return self._reader.take(Frame, timeout)
+        try:
+            return self._reader.take(Frame, timeout)
+        except TimeoutError as error:
+            error.strerror = "no frames within the tolerance of each other came in time"
+            raise
 
     @property
     def names(self) -> tuple[str, ...]:
