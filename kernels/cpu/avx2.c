@@ -26,6 +26,7 @@ TARGET_BEGIN("avx2,fma,f16c")
 #define load_groups(from, step) \
 	((bytes)JOIN_HALVES(LOAD(__m128i, from), LOAD(__m128i, (from) + (step))))
 
+#define real_rough_rsqrt(value) ((real)_mm256_rsqrt_ps(value))
 #define widen_words(value, half) ((ints)_mm256_cvtepu16_epi32(HALF_OF(value, half)))
 #define narrow_ints(first, second)                                                                 \
 	((words)_mm256_permute4x64_epi64(_mm256_packus_epi32((__m256i)(first), (__m256i)(second)), \
@@ -43,7 +44,6 @@ INLINE __m256i shuffle_words(__m256i value, words index)
 	return (__m256i)shuffle_groups(value, (index & 7) * 0x202 + 0x100);
 }
 
-#define store_three_words store_three_words
 INLINE void store_three_words(uint8_t *to, const words stream[3])
 {
 	__m256i a = shuffle_words((__m256i)stream[0], 3 * WORD_INDEX);
@@ -57,7 +57,6 @@ INLINE void store_three_words(uint8_t *to, const words stream[3])
 	STORE(to + 64, _mm256_permute2x128_si256(second, third, 0x31));
 }
 
-#define load_three_words load_three_words
 INLINE void load_three_words(const uint8_t *from, words stream[3])
 {
 	__m256i first = (__m256i)load_groups(from, 48),
@@ -67,6 +66,61 @@ INLINE void load_three_words(const uint8_t *from, words stream[3])
 	stream[0] = (words)shuffle_words(BLEND_THIRDS(first, second, third), 3 * WORD_INDEX);
 	stream[1] = (words)shuffle_words(BLEND_THIRDS(third, first, second), 3 * WORD_INDEX + 1);
 	stream[2] = (words)shuffle_words(BLEND_THIRDS(second, third, first), 3 * WORD_INDEX + 2);
+}
+
+/* Two and four streams likewise stay within their groups. */
+#define load_words_natively load_words_natively
+INLINE bool load_words_natively(const uint8_t *from, int count, words *stream)
+{
+	__m256i v[4], next[4];
+
+	if (count == 3)
+		load_three_words(from, stream);
+	if (count != 2 && count != 4)
+		return count == 3;
+	UNROLLED
+	for (ptrdiff_t i = 0; i < count; i++)
+		v[i] = (__m256i)load_groups(from + 16 * i, 16 * (ptrdiff_t)count);
+	UNROLLED
+	for (int round = 0; round < count / 2; round++) {
+		UNROLLED
+		for (int i = 0; i < count; i++)
+			next[i] = shuffle_words(v[i], 2 * WORD_INDEX + (WORD_INDEX >> 2 & 1));
+		UNROLLED
+		for (int i = 0; i < count; i += 2) {
+			v[i / 2] = _mm256_unpacklo_epi64(next[i], next[i + 1]);
+			v[(i + count) / 2] = _mm256_unpackhi_epi64(next[i], next[i + 1]);
+		}
+	}
+	UNROLLED
+	for (int i = 0; i < count; i++)
+		stream[i] = (words)v[i];
+	return true;
+}
+
+#define store_words_natively store_words_natively
+INLINE bool store_words_natively(uint8_t *to, int count, const words *stream)
+{
+	if (count == 3)
+		store_three_words(to, stream);
+	if (count != 4)
+		return count == 3;
+
+	const __m256i *v = (const __m256i *)stream;
+
+	UNROLLED
+	for (ptrdiff_t half = 0; half < 2; half++) {
+		__m256i ab = half ? _mm256_unpackhi_epi16(v[0], v[1])
+				  : _mm256_unpacklo_epi16(v[0], v[1]);
+		__m256i cd = half ? _mm256_unpackhi_epi16(v[2], v[3])
+				  : _mm256_unpacklo_epi16(v[2], v[3]);
+		__m256i first = _mm256_unpacklo_epi32(ab, cd),
+			second = _mm256_unpackhi_epi32(ab, cd);
+
+		STORE(to + 32 * half, _mm256_permute2x128_si256(first, second, 0x20));
+		STORE(to + 32 * half + 64, _mm256_permute2x128_si256(first, second, 0x31));
+	}
+	return true;
 }
 
 #include "cpu/simd/table.h"

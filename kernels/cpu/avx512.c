@@ -23,6 +23,8 @@ TARGET_BEGIN("avx512f,avx512bw,avx512dq,avx512vl,fma")
 #define JOIN_HALVES(first, second) _mm512_inserti64x4(_mm512_castsi256_si512(first), second, 1)
 #include "cpu/simd/x86.h"
 
+#define real_rough_rsqrt(value) ((real)_mm512_rsqrt14_ps(value))
+
 #define load_groups load_groups
 INLINE bytes load_groups(const uint8_t *from, ptrdiff_t step)
 {

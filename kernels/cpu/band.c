@@ -12,18 +12,23 @@ void band_init(struct band *band, const struct sampler_tables *tables, const str
 		band->row[i] = scratch_row(scratch, plan->out.width);
 }
 
+/* With @composed its channels are finished; without, packing still applies the colour map. */
 static void make_piece(struct band *band, const struct cpu_frame *frame, bool composed, int x,
 		       int y, int count, const struct real_row *piece)
 {
-	if (!plan_only_converts(frame->plan)) {
-		composer_make_row(&band->composer, frame, y, piece);
-	} else if (composed) {
+	const struct plan *plan = frame->plan;
+	struct row_sampler *sampler = &band->composer.sampler;
+
+	if (composed && plan_only_converts(plan))
 		composer_make_piece(&band->composer, frame, x, y, count, piece);
-	} else {
-		row_source_read(&band->composer.sampler.source, frame, x, y, count, piece);
-		if (frame->plan->tone.enabled)
-			frame->stages->tone(frame->plan, piece, count);
-	}
+	else if (composed)
+		composer_make_row(&band->composer, frame, y, piece);
+	else if (plan_only_converts(plan))
+		row_source_read(&sampler->source, frame, x, y, count, piece);
+	else
+		row_sampler_read(sampler, frame, y, piece);
+	if (!composed && plan->tone.enabled)
+		frame->stages->tone(plan, piece, count);
 	/* The last pixel of an odd row shares its chroma with itself. */
 	for (int channel = 0; count % 2 && channel < 3; channel++)
 		piece->channel[channel][count] = piece->channel[channel][count - 1];
@@ -66,8 +71,10 @@ static void convert_piece(struct band *band, const struct cpu_frame *frame, bool
 void band_convert(struct band *band, const struct cpu_frame *frame, int top, int bottom)
 {
 	const struct plan_side *out = &frame->plan->out;
-	bool composed = !plan_only_converts(frame->plan);
-	int piece = composed ? out->width : PIECE;
+	bool whole_rows = !plan_only_converts(frame->plan);
+	bool composed =
+		whole_rows && (plan_has_effects(frame->plan) || frame->plan->effects.sprites);
+	int piece = whole_rows ? out->width : PIECE;
 
 	composer_forget(&band->composer);
 	for (int y = top; y < bottom; y += output_rows_per_chroma(out->arrangement))

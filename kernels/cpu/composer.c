@@ -27,11 +27,11 @@ static void shade_into(struct composer *composer, const struct cpu_frame *frame,
 		       const struct real_row *out)
 {
 	const struct plan *plan = frame->plan;
-	const struct real_row *sampled = row_sampler_read(&composer->sampler, frame, y);
 
+	row_sampler_read(&composer->sampler, frame, y, out);
 	if (plan->tone.enabled)
-		frame->stages->tone(plan, sampled, plan->sampler.picture.width);
-	frame->stages->shade_row(plan, y, composer->sampler.coverage, sampled, out,
+		frame->stages->tone(plan, out, plan->sampler.picture.width);
+	frame->stages->shade_row(plan, y, row_sampler_coverage(&composer->sampler, y), out,
 				 plan->sampler.picture.width);
 }
 
@@ -160,6 +160,6 @@ void composer_make_piece(struct composer *composer, const struct cpu_frame *fram
 	row_source_read(&composer->sampler.source, frame, x, y, count, out);
 	if (frame->plan->tone.enabled)
 		frame->stages->tone(frame->plan, out, count);
-	frame->stages->shade_row(frame->plan, y, NULL, out, out, count);
+	frame->stages->shade_row(frame->plan, y, NULL, out, count);
 	blend_sprites(frame, x, y, count, out);
 }

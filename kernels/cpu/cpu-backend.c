@@ -123,7 +123,7 @@ static void convert_part(void *context, unsigned part)
 	int top = part_top(plan->out.height, part, cpu->parts),
 	    bottom = part_top(plan->out.height, part + 1, cpu->parts);
 
-	if (cpu->plain)
+	if (cpu->plain && (plan_only_converts(plan) || !plan->effects.sprites))
 		plain_convert(&cpu->frame, &cpu->map, cpu->part[part].plain_scratch, top, bottom);
 	else
 		band_convert(&cpu->part[part].band, &cpu->frame, top, bottom);

@@ -25,20 +25,26 @@ INLINE words join_bytes(words low, words high)
 				vcombine_u8(vqmovun_s16(high), unused));
 }
 
-#define store_three_words store_three_words
-INLINE void store_three_words(uint8_t *to, const words stream[3])
+#define store_words_natively store_words_natively
+INLINE bool store_words_natively(uint8_t *to, int count, const words *stream)
 {
-	vst3q_s16((int16_t *)to, ((int16x8x3_t){ { stream[0], stream[1], stream[2] } }));
+	if (count == 3)
+		vst3q_s16((int16_t *)to, ((int16x8x3_t){ { stream[0], stream[1], stream[2] } }));
+	return count == 3;
 }
 
-#define load_three_words load_three_words
-INLINE void load_three_words(const uint8_t *from, words stream[3])
+#define load_words_natively load_words_natively
+INLINE bool load_words_natively(const uint8_t *from, int count, words *stream)
 {
+	if (count != 3)
+		return false;
+
 	int16x8x3_t loaded = vld3q_s16((const int16_t *)from);
 
 	stream[0] = loaded.val[0];
 	stream[1] = loaded.val[1];
 	stream[2] = loaded.val[2];
+	return true;
 }
 
 #include "cpu/simd/table.h"

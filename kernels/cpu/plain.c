@@ -43,13 +43,34 @@ static void find_order(const struct plan *plan, const struct affine *map, struct
 	fixed->reorders = fixed->swapped || only_moves(plan, map, mono ? gray : same);
 }
 
+static bool is_whole_steps(const struct plan_axis *axis)
+{
+	return fabsf(axis->step) == 1 && fabsf(axis->start - floorf(axis->start) - 0.5f) < 0.01f;
+}
+
+/* A crop or a flip only changes where the loops read, as long as pairs of pixels stay pairs. */
+static bool find_place(const struct plan *plan, struct fixed_map *fixed)
+{
+	const struct plan_sampler *sampler = &plan->sampler;
+
+	fixed->mirrored = sampler->x.step < 0;
+	fixed->left = (int)sampler->x.start - (fixed->mirrored ? plan->out.width - 1 : 0);
+	fixed->top = (int)sampler->y.start;
+	fixed->down = (int)sampler->y.step;
+	if (plan_has_effects(plan) || sampler->sampling == SAMPLING_NONE)
+		return !plan_has_effects(plan);
+	return plan->source == SOURCE_PIXELS && !sampler->transposed &&
+	       is_whole_steps(&sampler->x) && is_whole_steps(&sampler->y) &&
+	       (fixed->left | plan->out.width) % 2 == 0 && plan->out.width >= LONGEST_STEP;
+}
+
 bool plain_plan(const struct plan *plan, struct fixed_map *fixed)
 {
 	const float gain_unit = 1 << FIXED_GAIN_BITS, result_unit = 1 << FIXED_RESULT_BITS;
 	bool mosaic = plan->source != SOURCE_PIXELS;
 	struct affine map;
 
-	if (!plan_only_converts(plan) || plan->in.sample != SAMPLE_U8 ||
+	if (!find_place(plan, fixed) || plan->in.sample != SAMPLE_U8 ||
 	    plan->out.sample != SAMPLE_U8 || plan->out.arrangement == ARRANGE_CHW ||
 	    plan->tone.enabled || plan->source == SOURCE_QUALITY ||
 	    (mosaic && !mosaic_is_untouched(plan)))
@@ -111,45 +132,80 @@ static struct stored_row mosaic_rows(const struct plan *plan, uint8_t *scratch, 
 				      mosaic_slot(plan, scratch, y + 1) + x } };
 }
 
-/* One row, or a 4:2:0 pair; the pair of an odd last row is that row twice. */
-static void convert_rows(const struct cpu_frame *frame, const struct fixed_map *map,
-			 uint8_t *scratch, struct spare_step spare[4], const int y[2], int count)
+/* What one thread works with. */
+struct plain_band {
+	const struct cpu_frame *frame;
+	const struct fixed_map *map;
+	uint8_t *scratch;
+	struct spare_step spare[4];
+};
+
+/* Where the step at @x, @y of the output starts in the input. */
+static struct stored_row input_at(const struct plain_band *band, int x, int y)
 {
-	const struct plan *plan = frame->plan;
-	bool mosaic = plan->source != SOURCE_PIXELS;
-	int step = frame->stages->step, whole = plan->out.width & -step;
+	const struct plan *plan = band->frame->plan;
+	const struct fixed_map *map = band->map;
+
+	if (plan->source != SOURCE_PIXELS)
+		return mosaic_rows(plan, band->scratch, x, y);
+	return row_at(&plan->in, band->frame->input,
+		      map->left +
+			      (map->mirrored ? plan->out.width - band->frame->stages->step - x : x),
+		      map->top + map->down * y);
+}
+
+static void convert_in_place(const struct plain_band *band, int x, const int y[2], int count,
+			     int pixels)
+{
+	const struct cpu_frame *frame = band->frame;
 	struct fixed_rows rows = { .y = { y[0], y[1] } };
 
 	for (int i = 0; i < count; i++) {
-		rows.in[i] = mosaic ? mosaic_rows(plan, scratch, 0, y[i])
-				    : row_at(&plan->in, frame->input, 0, y[i]);
-		rows.out[i] = row_at(&plan->out, frame->output, 0, y[i]);
+		rows.in[i] = input_at(band, x, y[i]);
+		rows.out[i] = row_at(&frame->plan->out, frame->output, x, y[i]);
 	}
-	frame->stages->convert_fixed(plan, map, &rows, whole);
-	if (whole == plan->out.width)
-		return;
+	frame->stages->convert_fixed(frame->plan, band->map, &rows, pixels);
+}
+
+static void convert_end(struct plain_band *band, int x, const int y[2], int count)
+{
+	const struct cpu_frame *frame = band->frame;
+	struct fixed_rows rows = { .y = { y[0], y[1] } };
 
 	for (int i = 0; i < count; i++) {
-		rows.in[i] = mosaic ? mosaic_rows(plan, scratch, whole, y[i])
-				    : row_end_read(frame, whole, y[i], &spare[i]);
-		rows.out[i] = spare_row(&plan->out, &spare[2 + i]);
+		rows.in[i] = frame->plan->source != SOURCE_PIXELS
+				     ? input_at(band, x, y[i])
+				     : row_end_read(frame, x, y[i], &band->spare[i]);
+		rows.out[i] = spare_row(&frame->plan->out, &band->spare[2 + i]);
 	}
-	frame->stages->convert_fixed(plan, map, &rows, step);
+	frame->stages->convert_fixed(frame->plan, band->map, &rows, frame->stages->step);
 	for (int i = 0; i <= y[1] - y[0]; i++)
-		row_end_write(frame, whole, y[i], &rows.out[i]);
+		row_end_write(frame, x, y[i], &rows.out[i]);
+}
+
+/* One row, or a 4:2:0 pair; the pair of an odd last row is that row twice. */
+static void convert_rows(struct plain_band *band, const int y[2], int count)
+{
+	int width = band->frame->plan->out.width, step = band->frame->stages->step;
+
+	convert_in_place(band, 0, y, count, width & -step);
+	if (width % step && width > step && width % 2 == 0)
+		convert_in_place(band, width - step, y, count, step); /* some pixels twice */
+	else if (width % step)
+		convert_end(band, width & -step, y, count);
 }
 
 void plain_convert(const struct cpu_frame *frame, const struct fixed_map *map, uint8_t *scratch,
 		   int top, int bottom)
 {
 	int count = output_rows_per_chroma(frame->plan->out.arrangement), next_kept = top - 1;
-	struct spare_step spare[4] = { 0 };
+	struct plain_band band = { frame, map, scratch };
 
 	for (int y = top; y < bottom; y += count) {
 		int last = MIN(y + count, bottom) - 1;
 
 		while (frame->plan->source != SOURCE_PIXELS && next_kept <= last + 1)
 			mosaic_keep(frame, scratch, next_kept++);
-		convert_rows(frame, map, scratch, spare, (int[]){ y, last }, count);
+		convert_rows(&band, (int[]){ y, last }, count);
 	}
 }

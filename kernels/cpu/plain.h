@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The short way for pipelines that only convert 8-bit samples to 8-bit samples. */
+/* The short way for pipelines that only convert, crop and flip 8-bit samples. */
 #pragma once
 
 #include "cpu/rows.h"

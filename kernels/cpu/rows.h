@@ -19,7 +19,7 @@ struct spare_step {
 	_Alignas(64) uint8_t bytes[LONGEST_STEP * 16];
 };
 
-/* @x is a multiple of 4. */
+/* @x starts a pair of pixels, and a group of packed samples. */
 static inline struct stored_row row_at(const struct plan_side *side,
 				       const struct camring_image *image, int x, int y)
 {

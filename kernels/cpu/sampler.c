@@ -108,19 +108,52 @@ static void plan_across(struct row_taps *taps, const struct plan_sampler *sample
 			plan_vector(sampler, (int)vector * lanes, lanes, taps, terms);
 }
 
-static struct point *plan_points(const struct plan_sampler *sampler, struct scratch *scratch)
+static size_t row_points(const struct plan_sampler *sampler)
 {
-	struct rectangle picture = sampler->picture;
-	int each = sampler->subsamples * sampler->subsamples;
-	struct point *points = scratch_take(scratch, sizeof(*points) * picture.width *
-							     picture.height * each),
-		     *next = points;
+	return (size_t)ROUND_UP(sampler->picture.width, LONGEST_STEP) * sampler->subsamples *
+	       sampler->subsamples;
+}
 
-	for (int y = 0; points && y < picture.height; y++)
-		for (int i = 0; i < picture.width * each; i++)
-			*next++ =
-				warp_point(sampler, picture.x + i / each, picture.y + y, i % each);
-	return points;
+/* Returns whether every pixel of the row lies wholly on the input. */
+static bool plan_warp_row(const struct plan_sampler *sampler, int y, struct point *points,
+			  float *coverage)
+{
+	int each = sampler->subsamples * sampler->subsamples;
+	bool covered = true;
+
+	for (int x = 0; x < sampler->picture.width; x++) {
+		struct point *own = points + (size_t)(x & -LONGEST_STEP) * each + x % LONGEST_STEP;
+		float sum = 0;
+
+		for (int i = 0; i < each; i++, own += LONGEST_STEP) {
+			*own = warp_point(sampler, sampler->picture.x + x, sampler->picture.y + y,
+					  i);
+			sum += warp_coverage(sampler->interpolation, sampler, *own);
+		}
+		coverage[x] = sum / (float)each;
+		covered &= coverage[x] == 1;
+	}
+	return covered;
+}
+
+static void plan_warp(struct sampler_tables *tables, const struct plan_sampler *sampler,
+		      struct scratch *scratch)
+{
+	float *spare = NULL;
+
+	tables->points = scratch_take(scratch, sizeof(*tables->points) * row_points(sampler) *
+						       sampler->picture.height);
+	tables->coverage =
+		scratch_take(scratch, sizeof(*tables->coverage) * sampler->picture.height);
+	for (int y = 0; y < sampler->picture.height; y++) {
+		spare = spare ?: scratch_floats(scratch, sampler->picture.width);
+		if (scratch->exhausted)
+			return;
+		if (!plan_warp_row(sampler, y, tables->points + y * row_points(sampler), spare)) {
+			tables->coverage[y] = spare;
+			spare = NULL;
+		}
+	}
 }
 
 static void plan_kept(struct sampler_tables *tables, int width, int height, struct scratch *scratch)
@@ -128,7 +161,8 @@ static void plan_kept(struct sampler_tables *tables, int width, int height, stru
 	/* Rows a power of two apart would share their cache sets, and a column would not fit. */
 	tables->kept.stride = ROUND_UP(width, LONGEST_STEP) + 4;
 	tables->kept.pixels =
-		scratch_take(scratch, sizeof(kept_pixel) * tables->kept.stride * height);
+		scratch_take(scratch, sizeof(kept_pixel) * tables->kept.stride * (height + 1));
+	tables->kept_columns = width;
 	tables->kept_rows = height;
 }
 
@@ -142,7 +176,7 @@ void sampler_tables_init(struct sampler_tables *tables, const struct plan *plan,
 	if (sampler->sampling == SAMPLING_AXES)
 		plan_across(&tables->across, sampler, stages->step / 4, scratch);
 	if (sampler->sampling == SAMPLING_WARP) {
-		tables->points = plan_points(sampler, scratch);
+		plan_warp(tables, sampler, scratch);
 		plan_kept(tables, plan->in.width, plan->in.height, scratch);
 	} else if (sampler->transposed) {
 		plan_kept(tables, upright_width(sampler), upright_height(sampler), scratch);
@@ -154,14 +188,12 @@ void row_sampler_init(struct row_sampler *sampler, const struct sampler_tables *
 {
 	sampler->tables = tables;
 	row_source_init(&sampler->source, plan, scratch);
-	sampler->sampled = scratch_row(
-		scratch, MAX(plan->sampler.picture.width, upright_width(&plan->sampler)));
-	if (plan->sampler.sampling != SAMPLING_NONE)
+	if (tables->kept_rows)
+		sampler->to_keep = scratch_row(scratch, tables->kept_columns);
+	if (plan->sampler.sampling == SAMPLING_AXES)
 		sampler->blended = scratch_row(scratch, plan->in.width);
 	for (int i = 0; plan->sampler.sampling == SAMPLING_AXES && i < KEPT_INPUT_ROWS; i++)
 		sampler->input[i] = scratch_row(scratch, plan->in.width);
-	if (plan->sampler.sampling == SAMPLING_WARP)
-		sampler->coverage = scratch_floats(scratch, plan->sampler.picture.width);
 }
 
 void row_sampler_forget(struct row_sampler *sampler)
@@ -225,10 +257,11 @@ static const struct real_row *blend_rows(struct row_sampler *sampler, const stru
 	return &sampler->blended;
 }
 
-static void sample_upright(struct row_sampler *sampler, const struct cpu_frame *frame, int y)
+static void sample_upright(struct row_sampler *sampler, const struct cpu_frame *frame, int y,
+			   const struct real_row *out)
 {
 	frame->stages->resample(&sampler->tables->across, channels_of(frame->plan),
-				blend_rows(sampler, frame, y), &sampler->sampled);
+				blend_rows(sampler, frame, y), out);
 }
 
 void row_sampler_keep(struct row_sampler *sampler, const struct cpu_frame *frame, int top,
@@ -241,32 +274,33 @@ void row_sampler_keep(struct row_sampler *sampler, const struct cpu_frame *frame
 	for (int y = top; y < bottom; y++) {
 		if (warped)
 			row_source_read(&sampler->source, frame, 0, y, plan->in.width,
-					&sampler->blended);
+					&sampler->to_keep);
 		else
-			sample_upright(sampler, frame, y);
-		frame->stages->keep_row(warped ? &sampler->blended : &sampler->sampled,
-					kept->pixels + y * kept->stride,
-					warped ? plan->in.width : upright_width(&plan->sampler));
+			sample_upright(sampler, frame, y, &sampler->to_keep);
+		frame->stages->keep_row(&sampler->to_keep, kept->pixels + y * kept->stride,
+					sampler->tables->kept_columns);
 	}
 }
 
-const struct real_row *row_sampler_read(struct row_sampler *sampler, const struct cpu_frame *frame,
-					int y)
+const float *row_sampler_coverage(const struct row_sampler *sampler, int y)
+{
+	return sampler->tables->coverage ? sampler->tables->coverage[y] : NULL;
+}
+
+void row_sampler_read(struct row_sampler *sampler, const struct cpu_frame *frame, int y,
+		      const struct real_row *out)
 {
 	const struct plan_sampler *plan = &frame->plan->sampler;
 	const struct sampler_tables *tables = sampler->tables;
 	int width = plan->picture.width;
 
 	if (plan->sampling == SAMPLING_NONE)
-		row_source_read(&sampler->source, frame, 0, y, width, &sampler->sampled);
+		row_source_read(&sampler->source, frame, 0, y, width, out);
 	else if (plan->sampling == SAMPLING_WARP)
-		frame->stages->warp(plan, &tables->kept,
-				    tables->points +
-					    (size_t)y * width * plan->subsamples * plan->subsamples,
-				    &sampler->sampled, sampler->coverage);
+		frame->stages->warp(plan, &tables->kept, tables->points + y * row_points(plan),
+				    out);
 	else if (plan->transposed)
-		frame->stages->read_column(&tables->kept, y, &sampler->sampled, width);
+		frame->stages->read_column(&tables->kept, y, out, width);
 	else
-		sample_upright(sampler, frame, y);
-	return &sampler->sampled;
+		sample_upright(sampler, frame, y, out);
 }

@@ -8,10 +8,11 @@
 struct sampler_tables {
 	struct row_taps across;
 	int first_column, columns; /* of the input, that @across reads */
-	struct point *points;	   /* of a warp, for each pixel and subsample */
+	struct point *points;	   /* of a warp, row by row */
+	float **coverage;	   /* of each row's pixels, or NULL where all lie on the input */
 	/* A warp or a turn reads the input in any order, so a first pass keeps it whole. */
 	struct kept_frame kept;
-	int kept_rows;
+	int kept_columns, kept_rows;
 };
 
 /* Those of a cubic's taps, which the next row of an enlargement needs again. */
@@ -21,9 +22,8 @@ struct sampler_tables {
 struct row_sampler {
 	const struct sampler_tables *tables;
 	struct row_source source;
-	struct real_row input[KEPT_INPUT_ROWS], blended, sampled;
+	struct real_row input[KEPT_INPUT_ROWS], blended, to_keep;
 	int input_y[KEPT_INPUT_ROWS];
-	float *coverage; /* of the last row, or NULL for all of it */
 };
 
 void sampler_tables_init(struct sampler_tables *tables, const struct plan *plan,
@@ -38,9 +38,11 @@ void row_sampler_forget(struct row_sampler *sampler);
 void row_sampler_keep(struct row_sampler *sampler, const struct cpu_frame *frame, int top,
 		      int bottom);
 
-/* The caller may change the row, which lasts until the next call. */
-const struct real_row *row_sampler_read(struct row_sampler *sampler, const struct cpu_frame *frame,
-					int y);
+/* How much of each pixel of row @y lies on the input, or NULL for all. */
+const float *row_sampler_coverage(const struct row_sampler *sampler, int y);
+
+void row_sampler_read(struct row_sampler *sampler, const struct cpu_frame *frame, int y,
+		      const struct real_row *out);
 
 /* Adds up any number of rows, a few at a time. Start from zero, with @out and @count set. */
 struct row_sum {

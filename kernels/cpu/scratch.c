@@ -3,8 +3,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define ALIGNMENT 64
+#define HUGE_PAGE ((size_t)2 << 20)
 
 struct scratch_block {
 	struct scratch_block *next;
@@ -13,13 +15,17 @@ struct scratch_block {
 
 void *scratch_take(struct scratch *scratch, size_t bytes)
 {
-	struct scratch_block *block =
-		aligned_alloc(ALIGNMENT, sizeof(*block) + ROUND_UP(bytes, ALIGNMENT));
+	size_t alignment = bytes >= 2 * HUGE_PAGE ? HUGE_PAGE : ALIGNMENT;
+	size_t size = ROUND_UP(sizeof(struct scratch_block) + bytes, alignment);
+	struct scratch_block *block = aligned_alloc(alignment, size);
 
 	if (!block) {
 		scratch->exhausted = true;
 		return NULL;
 	}
+	/* A warp or a turn would otherwise miss the TLB at almost every pixel. */
+	if (alignment == HUGE_PAGE)
+		madvise(block, size, MADV_HUGEPAGE);
 	memset(block->bytes, 0, bytes);
 	block->next = scratch->blocks;
 	scratch->blocks = block;

@@ -27,12 +27,15 @@ struct mosaic_row {
 	float *parity[2];
 };
 
-/* The colour map of a plain 8-bit pipeline, for 16-bit lanes. */
+/* A plain 8-bit pipeline: its colour map for 16-bit lanes, and its crop and flip. */
 struct fixed_map {
 	bool reorders;	    /* it leaves values as they are */
 	bool swapped;	    /* and exchanges R with B, or U with V */
 	int16_t gain[3][3]; /* Q13 */
 	int16_t offset[3];  /* Q5, with the rounding half */
+
+	bool mirrored;	     /* steps run leftwards through the input, and are reversed */
+	int left, top, down; /* the input's first pixel, and the way to its next row */
 };
 
 #define FIXED_GAIN_BITS 13
@@ -61,7 +64,7 @@ struct row_taps {
 	float *weight;
 };
 
-/* A frame of interleaved floats, to read in any order. */
+/* A frame of interleaved floats, to read in any order, and a spare row and column. */
 typedef float kept_pixel __attribute__((vector_size(16)));
 
 struct kept_frame {
@@ -101,12 +104,13 @@ struct cpu_stages {
 	void (*keep_row)(const struct real_row *in, kept_pixel *out, int count);
 	void (*read_column)(const struct kept_frame *frame, int x, const struct real_row *out,
 			    int count);
+	/* For each LONGEST_STEP of the row, @points has that many of each subsample in turn. */
 	void (*warp)(const struct plan_sampler *sampler, const struct kept_frame *frame,
-		     const struct point *points, const struct real_row *out, float *coverage);
+		     const struct point *points, const struct real_row *out);
 
 	/* Row @y of the picture. @coverage may be NULL for full. */
 	void (*shade_row)(const struct plan *plan, int y, const float *coverage,
-			  const struct real_row *in, const struct real_row *out, int count);
+			  const struct real_row *row, int count);
 	void (*finish_filter)(const struct plan_filter *filter, const float *first,
 			      const float *second, float *out, int count);
 	void (*fill)(const float colour[4], const struct real_row *out, int count);

@@ -22,8 +22,9 @@ REAL_INLINE void palette_colour(const uint32_t *palette, real pixel[3])
 {
 	real at = real_saturate(pixel[0]) * (PALETTE_SIZE - 1.0f);
 	whole index = real_to_whole(real_min(at, real_splat(PALETTE_SIZE - 2.0f)));
-	whole before = whole_gather(palette, index), after = whole_gather(palette + 1, index);
+	whole before, after;
 
+	gather_neighbours(palette, index, &before, &after);
 	UNROLLED
 	for (int channel = 0; channel < 3; channel++)
 		pixel[channel] = real_mix(word_channel(before, channel),

@@ -111,6 +111,9 @@ void develop_plan(struct developer *developer, struct plan *plan,
 	plan->tone = (struct plan_tone){ .enabled = true,
 					 .curved = gamma.power != 1,
 					 .curve = curve_for(gamma) };
+	plan->tone.coarse_srgb = gamma.srgb && plan->out.sample == SAMPLE_U8 && !output->filter &&
+				 !output->threshold.count && !output->contrast.count &&
+				 !output->saturation.count && !output->hue.count;
 	if (bayer)
 		plan_bayer(plan, settings, natural, shrink);
 	develop_write_levels(developer, plan);

@@ -71,6 +71,7 @@ struct curve {
 struct plan_tone {
 	bool enabled;
 	bool curved;
+	bool coarse_srgb; /* the curve is sRGB's, and a third of an 8-bit level is near enough */
 	struct affine matrix;
 	struct curve curve;
 };

@@ -6,28 +6,28 @@
 #include "maths/effects.h"
 
 INLINE void shade_pixels(const struct plan *restrict plan, enum meaning meaning, int y,
-			 const float *coverage, struct real_row in, struct real_row out, int count)
+			 const float *coverage, struct real_row row, int count)
 {
 	const struct rectangle picture = plan->sampler.picture;
 
 	for (int x = 0; x < count; x += REAL_LANES) {
 		real pixel[4];
 
-		load_pixel(&in, x, 4, pixel);
+		load_pixel(&row, x, 4, pixel);
 		shade(plan, meaning, whole_to_real(REAL_INDEX + picture.x + x),
 		      real_splat((float)(picture.y + y)),
 		      coverage ? LOAD(real, coverage + x) : real_splat(1), pixel);
-		store_pixel(&out, x, 4, pixel);
+		store_pixel(&row, x, 4, pixel);
 	}
 }
 
 static void shade_row(const struct plan *plan, int y, const float *coverage,
-		      const struct real_row *in, const struct real_row *out, int count)
+		      const struct real_row *row, int count)
 {
 	if (plan->effects.meaning == MEANS_COLOUR && !coverage)
-		shade_pixels(plan, MEANS_COLOUR, y, NULL, *in, *out, count);
+		shade_pixels(plan, MEANS_COLOUR, y, NULL, *row, count);
 	else
-		shade_pixels(plan, plan->effects.meaning, y, coverage, *in, *out, count);
+		shade_pixels(plan, plan->effects.meaning, y, coverage, *row, count);
 }
 
 static void finish_filter(const struct plan_filter *restrict filter, const float *first,

@@ -12,7 +12,7 @@
 #define FIXED_INPUTS(X) FIXED_OUTPUTS(X) X(MOSAIC, U8)
 
 /* Four times each colour, which keeps the means exact. */
-INLINE struct pairs load_bilinear_phase(int parity, const struct stored_row *row, size_t step)
+INLINE struct pairs load_bilinear_phase(int parity, const struct stored_row *row, ptrdiff_t step)
 {
 	/* A pair is a red or blue site and a green one; the samples past each lie in other pairs.
 	 */
@@ -21,7 +21,7 @@ INLINE struct pairs load_bilinear_phase(int parity, const struct stored_row *row
 
 	UNROLLED
 	for (int i = 0; i < 3; i++) {
-		const uint8_t *at = row->plane[i] + step * (size_t)STEP;
+		const uint8_t *at = row->plane[i] + step * (ptrdiff_t)STEP;
 		words before = LOAD(words, at - 1), after = LOAD(words, at + 1);
 
 		site[i] = parity ? low_bytes(after) : high_bytes(before);
@@ -42,7 +42,7 @@ INLINE struct pairs load_bilinear_phase(int parity, const struct stored_row *row
 }
 
 INLINE struct pairs load_bilinear(const struct plan *plan, const struct stored_row *row, int y,
-				  size_t step)
+				  ptrdiff_t step)
 {
 	struct pairs pairs = mosaic_parity(plan, y) ? load_bilinear_phase(1, row, step)
 						    : load_bilinear_phase(0, row, step);
@@ -55,6 +55,26 @@ INLINE struct pairs load_bilinear(const struct plan *plan, const struct stored_r
 			pairs.at[parity][0] = pairs.at[parity][2];
 			pairs.at[parity][2] = row_colour;
 		}
+	}
+	return pairs;
+}
+
+INLINE struct pairs load_plain(enum arrangement from, const struct plan *plan, bool mirrored,
+			       const struct stored_row *row, ptrdiff_t step)
+{
+	struct pairs pairs = load_pairs(from, SAMPLE_U8, plan, row, mirrored ? -step : step);
+
+	UNROLLED
+	for (int channel = 0; channel < arrangement_channels(from); channel++) {
+		words even = pairs.at[0][channel], odd = pairs.at[1][channel];
+
+		if (__builtin_expect(mirrored, false)) {
+			pairs.at[0][channel] = PICK(odd, odd, WORD_LANES - 1 - WORD_INDEX);
+			pairs.at[1][channel] = PICK(even, even, WORD_LANES - 1 - WORD_INDEX);
+		}
+		/* Said again, so that the compiler still knows it. */
+		if (channel && arrangement_is_subsampled(from))
+			pairs.at[1][channel] = pairs.at[0][channel];
 	}
 	return pairs;
 }
@@ -122,7 +142,7 @@ INLINE words mean_chroma(const struct pairs pairs[2], int rows, int channel, int
 }
 
 INLINE void store_fixed(enum arrangement from, enum arrangement to, struct pairs pairs[2],
-			int fraction_bits, const struct fixed_rows *rows, size_t step)
+			int fraction_bits, const struct fixed_rows *rows, ptrdiff_t step)
 {
 	int count = output_rows_per_chroma(to);
 	bool shared = arrangement_is_subsampled(from) && !fraction_bits;
@@ -149,7 +169,7 @@ INLINE void convert_steps(enum arrangement from, enum arrangement to, bool reord
 	/* Copies, since a store through a byte pointer could change the originals. */
 	const struct plan plan = { .mosaic.green_first = shared_plan->mosaic.green_first };
 	const struct fixed_rows rows = *shared_rows;
-	const bool swapped = map->swapped && to != ARRANGE_MONO;
+	const bool swapped = map->swapped && to != ARRANGE_MONO, mirrored = map->mirrored;
 	const words opaque = word_splat(shared_plan->keeps_alpha ? 0 : 255);
 	int fraction_bits = from == ARRANGE_MOSAIC ? MOSAIC_FRACTION_BITS : 0;
 	struct fixed_lanes lanes;
@@ -159,7 +179,7 @@ INLINE void convert_steps(enum arrangement from, enum arrangement to, bool reord
 		lanes.gain[i / 3][i % 3] = word_splat(map->gain[i / 3][i % 3]);
 		lanes.offset[i / 3] = word_splat(map->offset[i / 3]);
 	}
-	for (size_t step = 0; step < (size_t)(count / STEP); step++) {
+	for (ptrdiff_t step = 0; step < count / STEP; step++) {
 		struct pairs pairs[2];
 
 		UNROLLED
@@ -167,7 +187,7 @@ INLINE void convert_steps(enum arrangement from, enum arrangement to, bool reord
 			pairs[row] =
 				from == ARRANGE_MOSAIC
 					? load_bilinear(&plan, &rows.in[row], rows.y[row], step)
-					: load_pairs(from, SAMPLE_U8, &plan, &rows.in[row], step);
+					: load_plain(from, &plan, mirrored, &rows.in[row], step);
 			UNROLLED
 			for (int parity = 0; parity < 2; parity++) {
 				words *pixel = pairs[row].at[parity];

@@ -86,26 +86,35 @@ DEFINE_INTERLEAVING(words, int16_t, WORD_LANES, WORD_INDEX)
 DEFINE_INTERLEAVING(real, int32_t, REAL_LANES, REAL_INDEX)
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* An instruction set may have better ways for some counts, and says whether it has. */
+#ifndef load_words_natively
+#define load_words_natively(from, count, stream) false
+#define store_words_natively(to, count, stream) false
+#endif
+
 INLINE void load_words(const uint8_t *from, int count, words *stream)
 {
-#ifdef load_three_words
-	if (count == 3) {
-		load_three_words(from, stream);
-		return;
-	}
-#endif
-	load_streams_words(from, count, stream);
+	if (!load_words_natively(from, count, stream))
+		load_streams_words(from, count, stream);
 }
 
 INLINE void store_words(uint8_t *to, int count, const words *stream)
 {
-#ifdef store_three_words
-	if (count == 3) {
-		store_three_words(to, stream);
-		return;
-	}
-#endif
-	store_streams_words(to, count, stream);
+	if (!store_words_natively(to, count, stream))
+		store_streams_words(to, count, stream);
+}
+
+/* Entries @index and @index + 1. Through memory, which is quicker than a gather instruction. */
+INLINE void gather_neighbours(const uint32_t *table, whole index, whole *first, whole *second)
+{
+	uint64_t pairs[REAL_LANES];
+	real both[2];
+
+	for (int i = 0; i < REAL_LANES; i++)
+		pairs[i] = LOAD(uint64_t, table + index[i]);
+	load_streams_real((const uint8_t *)pairs, 2, both);
+	*first = (whole)both[0];
+	*second = (whole)both[1];
 }
 
 /* Half of the lanes, without sign. */

@@ -11,7 +11,7 @@ INLINE void unpack_mosaic_steps(enum sample_type type, const struct plan *plan, 
 	const struct linear level[2] = { plan->mosaic.level[y & 1][0],
 					 plan->mosaic.level[y & 1][1] };
 
-	for (size_t step = 0; step < (size_t)(count / STEP); step++) {
+	for (ptrdiff_t step = 0; step < count / STEP; step++) {
 		struct pairs pairs = load_pairs(ARRANGE_MONO, type, plan, &in, step);
 
 		UNROLLED

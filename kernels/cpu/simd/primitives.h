@@ -31,14 +31,6 @@ typedef ints whole;
 #define whole_to_real(value) __builtin_convertvector(value, real)
 #define real_to_whole(value) __builtin_convertvector(value, whole)
 
-INLINE whole whole_gather(const uint32_t *table, whole index)
-{
-	UNROLLED
-	for (int i = 0; i < REAL_LANES; i++)
-		index[i] = (int32_t)table[index[i]];
-	return index;
-}
-
 #ifndef real_sqrt
 INLINE real real_sqrt(real value)
 {

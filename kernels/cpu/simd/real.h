@@ -27,7 +27,7 @@ INLINE words real_to_words(enum sample_type type, real first, real second)
 }
 
 INLINE void load_reals(enum arrangement arrangement, enum sample_type type, const struct plan *plan,
-		       const struct stored_row *row, size_t step, struct real_step *out)
+		       const struct stored_row *row, ptrdiff_t step, struct real_step *out)
 {
 	int channels = arrangement_channels(arrangement);
 	struct pairs pairs = { 0 };
@@ -61,7 +61,7 @@ INLINE void unpack_steps(enum arrangement arrangement, enum sample_type type,
 			 const struct plan *plan, struct stored_row in, struct real_row out,
 			 int count)
 {
-	for (size_t step = 0; step < (size_t)(count / STEP); step++) {
+	for (ptrdiff_t step = 0; step < count / STEP; step++) {
 		struct real_step reals;
 
 		load_reals(arrangement, type, plan, &in, step, &reals);
@@ -102,18 +102,41 @@ INLINE void store_pixel(const struct real_row *row, size_t x, int channels, cons
 		STORE(row->channel[channel] + x, pixel[channel]);
 }
 
-static void tone(const struct plan *plan, const struct real_row *shared_row, int count)
+#ifdef real_rough_rsqrt
+/* A minimax cubic in the fourth root, for a third of the work of a power. */
+INLINE real coarse_curve(const struct curve *curve, real light)
 {
-	const struct plan_tone own = plan->tone;
-	const struct real_row row = *shared_row;
+	real root = real_rough_rsqrt(real_rough_rsqrt(real_max(light, real_splat(curve->knee))));
 
+	return real_min(light * curve->toe_slope,
+			((-0.13682493f * root + 0.95257621f) * root + 0.25579484f) * root -
+				0.07176067f);
+}
+#else
+#define coarse_curve curve_apply
+#endif
+
+INLINE void tone_pixels(const struct plan_tone own, bool coarse, struct real_row row, int count)
+{
 	for (int x = 0; x < count; x += REAL_LANES) {
 		real pixel[3];
 
 		load_pixel(&row, x, 3, pixel);
-		tone_apply(&own, own.curved, pixel);
+		tone_apply(&own, own.curved && !coarse, pixel);
+		UNROLLED
+		for (int channel = 0; channel < 3; channel++)
+			pixel[channel] =
+				coarse ? coarse_curve(&own.curve, pixel[channel]) : pixel[channel];
 		store_pixel(&row, x, 3, pixel);
 	}
+}
+
+static void tone(const struct plan *plan, const struct real_row *row, int count)
+{
+	if (plan->tone.coarse_srgb)
+		tone_pixels(plan->tone, true, *row, count);
+	else
+		tone_pixels(plan->tone, false, *row, count);
 }
 
 /* What packing needs of a plan, as a copy that no store can alias. */
@@ -125,7 +148,7 @@ struct packing {
 };
 
 INLINE void colour_step(enum arrangement arrangement, const struct packing *packing,
-			const struct real_row *row, size_t step, struct real_step *out)
+			const struct real_row *row, ptrdiff_t step, struct real_step *out)
 {
 	UNROLLED
 	for (int i = 0; i < STEP_VECTORS; i++) {
@@ -150,7 +173,8 @@ INLINE real finish(const struct packing *packing, int channel, real value)
 }
 
 INLINE void store_floats(enum arrangement arrangement, const struct packing *packing,
-			 const struct real_step *reals, const struct stored_row *row, size_t step)
+			 const struct real_step *reals, const struct stored_row *row,
+			 ptrdiff_t step)
 {
 	int channels = arrangement_channels(arrangement),
 	    together = arrangement == ARRANGE_CHW ? 1 : channels;
@@ -195,7 +219,7 @@ INLINE words shared_chroma(const struct packing *packing, const struct real_step
 
 INLINE void store_integers(enum arrangement arrangement, enum sample_type type,
 			   const struct packing *packing, const struct real_step reals[2], int row,
-			   const struct stored_row *out, size_t step)
+			   const struct stored_row *out, ptrdiff_t step)
 {
 	struct pairs pairs;
 
@@ -225,7 +249,7 @@ INLINE void pack_steps(enum arrangement arrangement, enum sample_type type,
 	const struct real_row in[2] = { shared_in[0], shared_in[rows - 1] };
 	const struct stored_row out[2] = { shared_out[0], shared_out[rows - 1] };
 
-	for (size_t step = 0; step < (size_t)(count / STEP); step++) {
+	for (ptrdiff_t step = 0; step < count / STEP; step++) {
 		struct real_step reals[2];
 
 		UNROLLED

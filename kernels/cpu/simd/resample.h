@@ -110,13 +110,11 @@ static void read_column(const struct kept_frame *frame, int x, const struct real
 	}
 }
 
-/* With a span of 1, the number of taps is the interpolation's own. */
+/* Nearest or cubic. */
 INLINE kept_pixel sample_kept(const struct plan_sampler *sampler, enum interpolation interpolation,
 			      const struct kept_frame *frame, struct point at)
 {
-	int taps = interpolation == INTERPOLATION_NEAREST ? 1
-		   : interpolation == INTERPOLATION_CUBIC ? 4
-							  : 2;
+	int taps = interpolation == INTERPOLATION_NEAREST ? 1 : 4;
 	struct camring_taps across = taps_around(interpolation, at.x, 1),
 			    down = taps_around(interpolation, at.y, 1);
 	kept_pixel sum = { 0 };
@@ -136,40 +134,67 @@ INLINE kept_pixel sample_kept(const struct plan_sampler *sampler, enum interpola
 	return sum;
 }
 
-INLINE void warp_pixels(const struct plan_sampler sampler, enum interpolation interpolation,
-			const struct kept_frame frame, const struct point *points,
-			const struct real_row *out, float *coverage)
+/* Offsets and weights are worked out a vector at a time, which leaves each pixel its four loads. */
+INLINE void sample_linear(const struct plan_sampler *sampler, const struct kept_frame *frame,
+			  const struct point *points, kept_pixel out[LONGEST_STEP])
 {
-	int count = sampler.picture.width, each = sampler.subsamples * sampler.subsamples;
-	kept_pixel pixels[LONGEST_STEP] = { 0 };
+	const real last[2] = { real_splat((float)sampler->x.last),
+			       real_splat((float)sampler->y.last) };
+	float share[2][LONGEST_STEP];
+	int32_t offset[LONGEST_STEP];
 
-	for (int x = 0; x < count; x += LONGEST_STEP) {
-		for (int i = 0; i < MIN(LONGEST_STEP, count - x); i++) {
-			kept_pixel sum = { 0 };
-			float covered = 0;
+	for (int i = 0; i < LONGEST_STEP; i += REAL_LANES) {
+		whole first[2];
+		real at[2];
 
-			for (int j = 0; j < each; j++, points++) {
-				float share = warp_coverage(interpolation, &sampler, *points);
-
-				sum += sample_kept(&sampler, interpolation, &frame, *points) *
-				       share;
-				covered += share;
-			}
-			pixels[i] = sum * (1 / MAX(covered, 1e-6f));
-			coverage[x + i] = covered / (float)each;
+		load_streams_real((const uint8_t *)(points + i), 2, at);
+		UNROLLED
+		for (int axis = 0; axis < 2; axis++) {
+			at[axis] = real_min(real_max(at[axis] - 0.5f, real_splat(0)), last[axis]);
+			first[axis] = real_to_whole(at[axis]);
+			STORE(share[axis] + i, at[axis] - whole_to_real(first[axis]));
 		}
-		for (int i = 0; i < LONGEST_STEP; i += REAL_LANES)
-			spread_pixels(pixels + i, out, x + i);
+		STORE(offset + i, first[1] * (int32_t)frame->stride + first[0]);
+	}
+	for (int i = 0; i < LONGEST_STEP; i++) {
+		const kept_pixel *top = frame->pixels + offset[i], *bottom = top + frame->stride;
+		kept_pixel upper = top[0] + (top[1] - top[0]) * share[0][i];
+		kept_pixel lower = bottom[0] + (bottom[1] - bottom[0]) * share[0][i];
+
+		out[i] = upper + (lower - upper) * share[1][i];
 	}
 }
 
-static void warp(const struct plan_sampler *sampler, const struct kept_frame *frame,
-		 const struct point *points, const struct real_row *out, float *coverage)
+INLINE void sample_points(const struct plan_sampler *sampler, const struct kept_frame *frame,
+			  const struct point *points, kept_pixel out[LONGEST_STEP])
 {
 	if (sampler->interpolation == INTERPOLATION_NEAREST)
-		warp_pixels(*sampler, INTERPOLATION_NEAREST, *frame, points, out, coverage);
+		for (int i = 0; i < LONGEST_STEP; i++)
+			out[i] = sample_kept(sampler, INTERPOLATION_NEAREST, frame, points[i]);
 	else if (sampler->interpolation == INTERPOLATION_CUBIC)
-		warp_pixels(*sampler, INTERPOLATION_CUBIC, *frame, points, out, coverage);
+		for (int i = 0; i < LONGEST_STEP; i++)
+			out[i] = sample_kept(sampler, INTERPOLATION_CUBIC, frame, points[i]);
 	else
-		warp_pixels(*sampler, INTERPOLATION_LINEAR, *frame, points, out, coverage);
+		sample_linear(sampler, frame, points, out);
+}
+
+static void warp(const struct plan_sampler *shared_sampler, const struct kept_frame *shared_frame,
+		 const struct point *points, const struct real_row *out)
+{
+	const struct plan_sampler sampler = *shared_sampler;
+	const struct kept_frame frame = *shared_frame;
+	int each = sampler.subsamples * sampler.subsamples;
+
+	for (int x = 0; x < sampler.picture.width; x += LONGEST_STEP) {
+		kept_pixel pixels[2][LONGEST_STEP];
+
+		for (int j = 0; j < each; j++, points += LONGEST_STEP) {
+			sample_points(&sampler, &frame, points, pixels[j > 0]);
+			for (int i = 0; j > 0 && i < LONGEST_STEP; i++)
+				pixels[0][i] +=
+					(pixels[1][i] - pixels[0][i]) * (1.0f / (float)(j + 1));
+		}
+		for (int i = 0; i < LONGEST_STEP; i += REAL_LANES)
+			spread_pixels(pixels[0] + i, out, x + i);
+	}
 }

@@ -81,13 +81,15 @@ INLINE void store_samples(enum sample_type type, uint8_t *to, int count, const w
 }
 
 INLINE uint8_t *step_address(enum arrangement arrangement, enum sample_type type,
-			     const struct stored_row *row, int plane, size_t step)
+			     const struct stored_row *row, int plane, ptrdiff_t step)
 {
-	return row->plane[plane] + step * storage_bytes(arrangement, type, plane, (size_t)STEP);
+	return row->plane[plane] +
+	       step * (ptrdiff_t)storage_bytes(arrangement, type, plane, (size_t)STEP);
 }
 
 INLINE struct pairs load_pairs(enum arrangement arrangement, enum sample_type type,
-			       const struct plan *plan, const struct stored_row *row, size_t step)
+			       const struct plan *plan, const struct stored_row *row,
+			       ptrdiff_t step)
 {
 	struct pairs pairs = { 0 };
 	words sample[3][8];
@@ -115,7 +117,7 @@ INLINE struct pairs load_pairs(enum arrangement arrangement, enum sample_type ty
 /* Stores the first @planes planes. A subsampled pair takes its even pixel's chroma. */
 INLINE void store_pairs(enum arrangement arrangement, enum sample_type type,
 			const struct pairs *pairs, const struct stored_row *row, int planes,
-			size_t step)
+			ptrdiff_t step)
 {
 	words sample[4][8];
 

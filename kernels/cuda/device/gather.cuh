@@ -161,27 +161,19 @@ DEVICE float sample_pixel(const launch &job, int x, int y, float pixel[4])
 	interpolation method = PATH::general ? sampler.interpolation : INTERPOLATION_AREA;
 	window taps = { method, axis_taps(method, &sampler.x, sampler.transposed ? row : column),
 			axis_taps(method, &sampler.y, sampler.transposed ? column : row) };
-	float covered = 0;
+	float covered = 0, each = 1.0f / points;
 
 	pixel[0] = pixel[1] = pixel[2] = pixel[3] = 0;
 #pragma unroll 1
 	for (int i = 0; i < points; i++) {
-		float share = 1;
-
 		if (warped) {
 			point at = warp_point(&sampler, x, y, i);
 
 			taps = { method, taps_around(method, at.x, 1),
 				 taps_around(method, at.y, 1) };
-			share = warp_coverage(method, &sampler, at);
+			covered += warp_coverage(method, &sampler, at);
 		}
-		gather<PATH>(job, taps, share, pixel);
-		covered += share;
+		gather<PATH>(job, taps, each, pixel);
 	}
-	if (!warped)
-		return 1;
-	UNROLLED
-	for (int channel = 0; channel < 4; channel++)
-		pixel[channel] *= __frcp_rn(fmaxf(covered, 1e-6f));
-	return covered / points;
+	return warped && covered < points ? covered * each : 1;
 }

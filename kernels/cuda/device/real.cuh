@@ -26,7 +26,12 @@ typedef int whole;
 
 #define whole_to_real(value) ((float)(value))
 #define real_to_whole(value) ((int)(value))
-#define whole_gather(table, index) __ldg((table) + (index))
+
+DEVICE void gather_neighbours(const uint32_t *table, int index, int *first, int *second)
+{
+	*first = __ldg(table + index);
+	*second = __ldg(table + index + 1);
+}
 
 #include "maths/demosaic.h"
 #include "maths/effects.h"
