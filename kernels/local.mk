@@ -106,7 +106,6 @@ cuda_sources = \
 	kernels/cuda/device/kernels.cu \
 	kernels/cuda/device/mosaic.cuh \
 	kernels/cuda/device/patch.cuh \
-	kernels/cuda/device/path.cuh \
 	kernels/cuda/device/quality.cuh \
 	kernels/cuda/device/real.cuh \
 	kernels/cuda/device/tile.cuh \

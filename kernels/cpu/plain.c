@@ -43,11 +43,6 @@ static void find_order(const struct plan *plan, const struct affine *map, struct
 	fixed->reorders = fixed->swapped || only_moves(plan, map, mono ? gray : same);
 }
 
-static bool is_whole_steps(const struct plan_axis *axis)
-{
-	return fabsf(axis->step) == 1 && fabsf(axis->start - floorf(axis->start) - 0.5f) < 0.01f;
-}
-
 /* A crop or a flip only changes where the loops read, as long as pairs of pixels stay pairs. */
 static bool find_place(const struct plan *plan, struct fixed_map *fixed)
 {
@@ -60,8 +55,9 @@ static bool find_place(const struct plan *plan, struct fixed_map *fixed)
 	if (plan_has_effects(plan) || sampler->sampling == SAMPLING_NONE)
 		return !plan_has_effects(plan);
 	return plan->source == SOURCE_PIXELS && !sampler->transposed &&
-	       is_whole_steps(&sampler->x) && is_whole_steps(&sampler->y) &&
-	       (fixed->left | plan->out.width) % 2 == 0 && plan->out.width >= LONGEST_STEP;
+	       sampler->interpolation == INTERPOLATION_NEAREST && fabsf(sampler->x.step) == 1 &&
+	       fabsf(sampler->y.step) == 1 && (fixed->left | plan->out.width) % 2 == 0 &&
+	       plan->out.width >= LONGEST_STEP;
 }
 
 bool plain_plan(const struct plan *plan, struct fixed_map *fixed)

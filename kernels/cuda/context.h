@@ -14,8 +14,9 @@ struct cuda_engine {
 	CUstream own_stream, stream;
 	CUstream side_stream; /* takes every other band of a frame */
 	CUevent side_done, finished;
-	bool callers_stream; /* runs do not wait */
-	bool slow_runs;	     /* the last wait outlasted a spin */
+	bool callers_stream;	/* runs do not wait */
+	bool slow_runs;		/* the last wait outlasted a spin */
+	int block_shared_bytes; /* the most that one block can have */
 	bool integrated; /* the GPU shares the CPU's memory, so mapped memory is as fast as any */
 };
 

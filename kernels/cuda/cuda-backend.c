@@ -76,6 +76,10 @@ static int open_device(struct cuda_engine *cuda, int *architecture, struct camri
 		      ?: CUDA_CALL(cuda, error, cuDeviceGetAttribute, &integrated,
 				   CU_DEVICE_ATTRIBUTE_INTEGRATED, cuda->device);
 
+	err = err
+		      ?: CUDA_CALL(cuda, error, cuDeviceGetAttribute, &cuda->block_shared_bytes,
+				   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+				   cuda->device);
 	err = err ?: CUDA_CALL(cuda, error, cuDevicePrimaryCtxRetain, &cuda->context, cuda->device);
 	if (err < 0)
 		return err;

@@ -5,23 +5,29 @@
 #include "plan/plan.h"
 
 #define BLOCK_THREADS 256
+#define MOST_STATIC_SHARED_BYTES (48 * 1024)
 
 /* The tile kernels only convert, and a block takes one tile at a time. */
 #define TILE_WIDTH 128
 #define TILE_HEIGHT 32
 
-/* The composing kernels do everything else, with a thread for each pixel of a smaller tile. */
-#define COMPOSE_WIDTH 32
+/* The composing kernel does everything else, on lower tiles. */
 #define COMPOSE_HEIGHT 8
+#define FILTER_WIDTH (TILE_WIDTH + 2 * MAX_FILTER_RADIUS)
+/* For a filter's first pass, and then for packing. */
+#define COMPOSE_SPARE_BYTES (sizeof(float) * 2 * COMPOSE_HEIGHT * FILTER_WIDTH)
 
-#define FILTER_WIDTH (COMPOSE_WIDTH + 2 * MAX_FILTER_RADIUS)
-#define FILTER_HEIGHT (COMPOSE_HEIGHT + 2 * MAX_FILTER_RADIUS)
+/* Floats from row to row. With no filter, a column's floats lie in different banks. */
+SHARED_INLINE int compose_pitch(int filter_radius)
+{
+	return filter_radius ? FILTER_WIDTH : TILE_WIDTH + 4;
+}
 
-/* A tile's pixels with what a filter needs around them, and the filter's first pass. */
-struct filter_tile {
-	float shaded[4][FILTER_HEIGHT][FILTER_WIDTH];
-	float down[2][3][COMPOSE_HEIGHT][FILTER_WIDTH];
-};
+SHARED_INLINE size_t compose_shared_bytes(int filter_radius)
+{
+	return COMPOSE_SPARE_BYTES + sizeof(float) * 4 * compose_pitch(filter_radius) *
+					     (COMPOSE_HEIGHT + 2 * filter_radius);
+}
 
 struct device_image {
 	uint8_t *data[4];
@@ -63,15 +69,15 @@ struct launch {
 	X(PIXELS, 0, YUYV, U8, SEMIPLANAR, U8) \
 	X(PIXELS, 0, UYVY, U8, SEMIPLANAR, U8)
 
-/* The same for resizing by area or linearly, to any output: X(source, arrangement, sample). */
-#define HOT_COMPOSE_PATHS(X) \
-	X(PIXELS, YUYV, U8) X(PIXELS, UYVY, U8) X(PIXELS, SEMIPLANAR, U8) X(PIXELS, PLANAR, U8) \
-	X(PIXELS, TRIPLE, U16) X(BILINEAR, MONO, U8) X(BILINEAR, MONO, U16)
+/* The composing kernel has one hot path: nearest or linear, with no filter, for these storages. */
+#define HOT_COMPOSE_INPUTS(X) YUV8_STORAGES(X) X(MONO, U8) X(MONO, U16) X(TRIPLE, U8) X(TRIPLE, U16) X(QUAD, U8)
+#define HOT_COMPOSE_MOSAICS(X) X(MONO, U8) X(MONO, U16) X(MONO, PACKED10)
+#define HOT_COMPOSE_OUTPUTS(X) \
+	X(MONO, U8) X(TRIPLE, U8) X(QUAD, U8) X(SEMIPLANAR, U8) X(TRIPLE, F32) X(CHW, F16) X(CHW, F32)
 /* clang-format on */
 
 #define TILE_KERNEL(source, toned, in, in_sample, out, out_sample) \
 	tile_##source##_##toned##_##in##_##in_sample##_##out##_##out_sample
-#define COMPOSE_KERNEL(source, in, in_sample) compose_##source##_##in##_##in_sample
 
 /* A hot path from a mosaic to RGB takes only colour maps that keep or reverse the channels. */
 #define HOT_PATH_KEEPS_COLOURS(source, out_class) \
@@ -79,3 +85,16 @@ struct launch {
 
 /* Only these take a shorter grid. In the others a loop costs more registers than it is worth. */
 #define HOT_PATH_LOOPS(source) ((source) == SOURCE_PIXELS)
+
+#define OR_IS_CLASS(arrangement, sample) || storage == STORAGE_NAMED(arrangement, sample)
+
+SHARED_INLINE bool composes_hot_from(bool mosaic, int storage)
+{
+	return mosaic ? false HOT_COMPOSE_MOSAICS(OR_IS_CLASS)
+		      : false HOT_COMPOSE_INPUTS(OR_IS_CLASS);
+}
+
+SHARED_INLINE bool composes_hot_to(int storage)
+{
+	return false HOT_COMPOSE_OUTPUTS(OR_IS_CLASS);
+}

@@ -14,28 +14,15 @@ static const struct hot_path {
 	enum source source;
 	int in, out;
 	bool toned;
-} hot_tiles[] = {
+} hot_paths[] = {
 #define X(source, toned, in, in_sample, out, out_sample)                                        \
 	{ NAME_OF(TILE_KERNEL(source, toned, in, in_sample, out, out_sample)), SOURCE_##source, \
 	  STORAGE_NAMED(in, in_sample), STORAGE_NAMED(out, out_sample), toned },
 	HOT_TILE_PATHS(X)
 #undef X
-}, hot_composers[] = {
-#define X(source, in, in_sample)                                           \
-	{ NAME_OF(COMPOSE_KERNEL(source, in, in_sample)), SOURCE_##source, \
-	  STORAGE_NAMED(in, in_sample) },
-	HOT_COMPOSE_PATHS(X)
-#undef X
 };
 
-_Static_assert(ARRAY_SIZE(hot_tiles) + ARRAY_SIZE(hot_composers) <= 48,
-	       "each hot path costs build time and size");
-
-static bool reads_alike(const struct hot_path *hot, const struct plan *plan)
-{
-	return hot->source == plan->source && hot->in == side_class(&plan->in) &&
-	       !plan->keeps_alpha;
-}
+_Static_assert(ARRAY_SIZE(hot_paths) <= 48, "each hot path costs build time and size");
 
 static bool keeps_colours(const struct affine *map)
 {
@@ -49,29 +36,27 @@ static bool keeps_colours(const struct affine *map)
 
 static const struct hot_path *hot_tile(const struct plan *plan)
 {
-	for (const struct hot_path *hot = hot_tiles; hot < hot_tiles + ARRAY_SIZE(hot_tiles); hot++)
-		if (reads_alike(hot, plan) && hot->toned == plan->tone.enabled &&
-		    hot->toned == plan->tone.curved && hot->out == side_class(&plan->out) &&
-		    (!HOT_PATH_KEEPS_COLOURS(hot->source, hot->out) ||
-		     keeps_colours(&plan->colour)))
-			return hot;
+	for (const struct hot_path *hot = hot_paths; hot < hot_paths + ARRAY_SIZE(hot_paths);
+	     hot++) {
+		if (hot->source != plan->source || hot->in != side_class(&plan->in) ||
+		    hot->out != side_class(&plan->out) || hot->toned != plan->tone.enabled ||
+		    hot->toned != plan->tone.curved || plan->keeps_alpha)
+			continue;
+		return !HOT_PATH_KEEPS_COLOURS(hot->source, hot->out) ||
+				       keeps_colours(&plan->colour)
+			       ? hot
+			       : NULL;
+	}
 	return NULL;
 }
 
-static const char *compose_kernel(const struct plan *plan)
+static bool composes_hot(const struct plan *plan)
 {
-	const struct plan_sampler *sampler = &plan->sampler;
-	const struct plan_effects *effects = &plan->effects;
-	bool resizes = sampler->sampling != SAMPLING_WARP &&
-		       (sampler->interpolation == INTERPOLATION_AREA ||
-			sampler->interpolation == INTERPOLATION_LINEAR) &&
-		       effects->meaning == MEANS_COLOUR && !effects->filter.radius &&
-		       !effects->filter.thresholds;
-
-	for (size_t i = 0; resizes && i < ARRAY_SIZE(hot_composers); i++)
-		if (reads_alike(&hot_composers[i], plan))
-			return hot_composers[i].name;
-	return "compose_any";
+	return !plan->effects.filter.radius &&
+	       (plan->sampler.interpolation == INTERPOLATION_NEAREST ||
+		plan->sampler.interpolation == INTERPOLATION_LINEAR) &&
+	       composes_hot_from(plan->source != SOURCE_PIXELS, side_class(&plan->in)) &&
+	       composes_hot_to(side_class(&plan->out));
 }
 
 struct frame frame_locate(const struct cuda_engine *cuda, const struct plan_side *side,
@@ -152,6 +137,23 @@ static void split_plan(struct plan *first, struct plan *rest)
 	scale_inputs(rest->tone.enabled ? &rest->tone.matrix : &rest->colour, 1 / white);
 }
 
+/* Shared memory that a block can ask for and not use, so that no other fits on its SM. */
+static int ballast_bytes(const struct cuda_engine *cuda)
+{
+	return MAX(cuda->block_shared_bytes - MOST_STATIC_SHARED_BYTES, 0);
+}
+
+static int find_kernel(const struct cuda_engine *cuda, const char *name, size_t most_shared_bytes,
+		       CUfunction *kernel, struct camring_error *error)
+{
+	int err = CUDA_CALL(cuda, error, cuModuleGetFunction, kernel, cuda->module, name);
+
+	return err
+		       ?: CUDA_CALL(cuda, error, cuFuncSetAttribute, *kernel,
+				    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+				    (int)most_shared_bytes);
+}
+
 int passes_prepare(struct cuda_engine *cuda, struct passes *passes, const struct plan *plan,
 		   struct camring_error *error)
 {
@@ -168,13 +170,13 @@ int passes_prepare(struct cuda_engine *cuda, struct passes *passes, const struct
 
 	const struct hot_path *hot = hot_tile(&first);
 
-	if (err == 0 && !passes_gather(plan))
-		err = CUDA_CALL(cuda, error, cuModuleGetFunction, &passes->tile, cuda->module,
-				hot ? hot->name : "tile_any");
-	if (err == 0 && composes(plan))
-		err = CUDA_CALL(cuda, error, cuModuleGetFunction, &passes->compose, cuda->module,
-				compose_kernel(&rest));
 	passes->loops = hot && HOT_PATH_LOOPS(hot->source);
+	if (err == 0 && !passes_gather(plan))
+		err = find_kernel(cuda, hot ? hot->name : "tile_any", ballast_bytes(cuda),
+				  &passes->tile, error);
+	if (err == 0 && composes(plan))
+		err = find_kernel(cuda, composes_hot(&rest) ? "compose_hot" : "compose_any",
+				  compose_shared_bytes(MAX_FILTER_RADIUS), &passes->compose, error);
 	passes->prepared = err == 0;
 	passes->composing = composes(plan);
 	return err;
@@ -197,14 +199,18 @@ int work_convert(const struct work *work, CUstream stream, int top, int bottom,
 		launch.output = work->passes->between.located;
 	}
 	/*
-	 * Across PCIe, a grid that covers the frame reads it all and then writes it all. A small
-	 * one that loops keeps both directions busy.
+	 * Across PCIe, a grid that fills the GPU reads everything and then writes everything. Few
+	 * blocks at a time keep both directions busy.
 	 */
-	if (work->passes->loops && !work->cuda->integrated && work->input->place == PLACE_MAPPED &&
-	    work->output->place == PLACE_MAPPED)
+	bool throttled = !work->cuda->integrated && work->output->place == PLACE_MAPPED &&
+			 !demosaics_first(work->plan);
+
+	if (throttled && work->passes->loops)
 		rows = CLAMP((BLOCKS_ACROSS_BUS + columns / 2) / columns, 1, rows);
 	return CUDA_CALL(work->cuda, error, cuLaunchKernel, work->passes->tile, columns, rows, 1,
-			 BLOCK_THREADS, 1, 1, 0, stream, (void *[]){ &launch }, NULL);
+			 BLOCK_THREADS, 1, 1,
+			 throttled && !work->passes->loops ? ballast_bytes(work->cuda) : 0, stream,
+			 (void *[]){ &launch }, NULL);
 }
 
 int work_compose(const struct work *work, struct camring_error *error)
@@ -223,8 +229,8 @@ int work_compose(const struct work *work, struct camring_error *error)
 		launch.input = work->passes->between.located;
 	}
 	return CUDA_CALL(work->cuda, error, cuLaunchKernel, work->passes->compose,
-			 DIV_ROUND_UP(plan->out.width, COMPOSE_WIDTH),
+			 DIV_ROUND_UP(plan->out.width, TILE_WIDTH),
 			 DIV_ROUND_UP(plan->out.height, COMPOSE_HEIGHT), 1, BLOCK_THREADS, 1, 1,
-			 plan->effects.filter.radius ? sizeof(struct filter_tile) : 0,
-			 work->cuda->stream, (void *[]){ &launch }, NULL);
+			 compose_shared_bytes(plan->effects.filter.radius), work->cuda->stream,
+			 (void *[]){ &launch }, NULL);
 }

@@ -6,7 +6,7 @@
 #include "cuda/passes.h"
 
 /* A band costs a few microseconds, in which this much crosses PCIe. */
-#define BAND_COST_BYTES (getenv("TUNE_BAND") ? atoi(getenv("TUNE_BAND")) << 10 : 256 << 10)
+#define BAND_COST_BYTES (256 << 10)
 
 struct cuda_pipeline {
 	struct passes passes;
@@ -151,17 +151,15 @@ static int band_count(const struct cuda_engine *cuda, const struct plan *plan)
 }
 
 /*
- * The GPU does not cache mapped memory, so only a single orderly pass reads it in place. Across
- * PCIe that takes a kernel that loops; a demosaic's overlapping tiles would also read it twice.
+ * The GPU does not cache mapped memory, so only a single orderly pass reads it in place. A
+ * demosaic's tiles overlap, which across PCIe doubles the reading.
  */
 bool cuda_uploads(const struct camring_pipeline *pipeline)
 {
-	const struct cuda_pipeline *gpu = pipeline->prepared;
+	const struct plan *plan = &pipeline->plan;
 
-	return !pipeline->native &&
-	       (passes_gather(&pipeline->plan) ||
-		((!gpu->passes.loops || getenv("TUNE_UPLOAD")) &&
-		 band_count(cuda_engine_of(pipeline->engine), &pipeline->plan) > 1));
+	return passes_gather(plan) || (plan->source != SOURCE_PIXELS &&
+				       band_count(cuda_engine_of(pipeline->engine), plan) > 1);
 }
 
 static bool needs_upload(const struct run *run)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The stages after sampling, on `real` as in colour.h. The includer also defines `whole`, as many
- * 32-bit integers as a `real` has floats, and its primitives.
+ * Sampling and the stages after it, on `real` as in colour.h. The includer also defines `whole`, as
+ * many 32-bit integers as a `real` has floats, and its primitives.
  */
 #pragma once
 
@@ -10,6 +10,17 @@
 REAL_INLINE real real_mix(real from, real to, real share)
 {
 	return from + (to - from) * share;
+}
+
+/* The first of the two pixels around @at, and the @share of the second. */
+REAL_INLINE whole linear_tap(const struct plan_axis *axis, real at, real *share)
+{
+	real inside = real_min(real_max(at - 0.5f, real_splat((float)axis->first)),
+			       real_splat((float)axis->last));
+	whole first = real_to_whole(inside);
+
+	*share = inside - whole_to_real(first);
+	return first;
 }
 
 REAL_INLINE real word_channel(whole rgba, int channel)
@@ -59,6 +70,8 @@ REAL_INLINE void shade(const struct plan *plan, enum meaning meaning, real x, re
 	if (meaning != MEANS_COLOUR && effects->has_holes)
 		coverage = real_choose((pixel[0] > 0.0f) & (pixel[0] < FLOAT_INPUT_LIMIT), coverage,
 				       real_splat(0));
+	if (meaning == MEANS_DEPTH) /* a row on the CPU still holds the last points, NaNs and all */
+		pixel[1] = pixel[2] = real_splat(0);
 	affine_apply(&plan->colour, pixel);
 	pixel[3] = plan->keeps_alpha ? linear_apply(plan->alpha, pixel[3]) : real_splat(1);
 

@@ -4,10 +4,15 @@
 
 #include "plan/plan.h"
 
+SHARED_INLINE float axis_centre(const struct plan_axis *axis, int index)
+{
+	return fmaf((float)index, axis->step, axis->start);
+}
+
 SHARED_INLINE struct camring_taps axis_taps(enum interpolation interpolation,
 					    const struct plan_axis *axis, int index)
 {
-	return taps_around(interpolation, fmaf((float)index, axis->step, axis->start), axis->span);
+	return taps_around(interpolation, axis_centre(axis, index), axis->span);
 }
 
 SHARED_INLINE int axis_clamp(const struct plan_axis *axis, int pixel)
@@ -18,11 +23,14 @@ SHARED_INLINE int axis_clamp(const struct plan_axis *axis, int pixel)
 /* Point @index of the grid over output pixel @x, @y. Whatever is far outside lands just outside. */
 SHARED_INLINE struct point warp_point(const struct plan_sampler *sampler, int x, int y, int index)
 {
-	int column = index % sampler->subsamples, row = index / sampler->subsamples;
-	float pitch = 1.0f / (float)sampler->subsamples;
-	struct point at = { (float)x + (((float)column + 0.5f) * pitch - 0.5f),
-			    (float)y + (((float)row + 0.5f) * pitch - 0.5f) };
+	struct point at = { (float)x, (float)y };
 
+	if (sampler->subsamples > 1) {
+		int column = index % sampler->subsamples, row = index / sampler->subsamples;
+
+		at.x += ((float)column + 0.5f) / (float)sampler->subsamples - 0.5f;
+		at.y += ((float)row + 0.5f) / (float)sampler->subsamples - 0.5f;
+	}
 	at = geometry_to_sensor(&sampler->warp, at);
 	at.x = fminf(fmaxf(at.x + 0.5f, -1), (float)sampler->x.last + 2);
 	at.y = fminf(fmaxf(at.y + 0.5f, -1), (float)sampler->y.last + 2);

@@ -213,6 +213,23 @@ static struct plan_axis plan_axis(const struct plan_sampler *sampler, const stru
 				   first, first + count - 1 };
 }
 
+static bool hits_centres(const struct plan_axis *axis)
+{
+	return axis->span == 1 && axis->step == rintf(axis->step) &&
+	       axis->start - floorf(axis->start) == 0.5f;
+}
+
+/* The back ends have shorter ways for these, with the same result. */
+static void simplify_interpolation(struct plan_sampler *sampler)
+{
+	if (sampler->sampling != SAMPLING_WARP && hits_centres(&sampler->x) &&
+	    hits_centres(&sampler->y))
+		sampler->interpolation = INTERPOLATION_NEAREST;
+	else if (sampler->interpolation == INTERPOLATION_AREA && sampler->x.span == 1 &&
+		 sampler->y.span == 1 && sampler->subsamples <= 1)
+		sampler->interpolation = INTERPOLATION_LINEAR;
+}
+
 static void plan_axes(struct framing *framing, const struct matrix *map, struct rectangle crop,
 		      struct size input)
 {
@@ -295,6 +312,7 @@ int framing_plan(const struct camring_settings *settings, struct framing *framin
 		plan_warp(framing, middle, settings->input.size);
 	else
 		plan_axes(framing, &map, crop, settings->input.size);
+	simplify_interpolation(&framing->sampler);
 	return 0;
 }
 

@@ -26,6 +26,9 @@ enum {
 	CU_DEVICE_ATTRIBUTE_INTEGRATED = 18,
 	CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
 	CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
+	CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
+
+	CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
 
 	CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
 	CU_POINTER_ATTRIBUTE_DEVICE_POINTER = 3,
@@ -98,6 +101,7 @@ typedef struct {
 	X(cuModuleLoadData, , (CUmodule *module, const void *image)) \
 	X(cuModuleUnload, , (CUmodule module)) \
 	X(cuModuleGetFunction, , (CUfunction *function, CUmodule module, const char *name)) \
+	X(cuFuncSetAttribute, , (CUfunction function, int attribute, int value)) \
 	X(cuMemAlloc, _v2, (CUdeviceptr *address, size_t size)) \
 	X(cuMemFree, _v2, (CUdeviceptr address)) \
 	X(cuMemHostAlloc, , (void **memory, size_t size, unsigned flags)) \

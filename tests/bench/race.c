@@ -109,14 +109,15 @@ static void lay_waves_over_noise(struct frame *frame)
 {
 	for (int plane = 0; plane < ref_planes(&frame->format); plane++) {
 		int samples = ref_row_samples(&frame->format, plane, frame->width);
-		int channels = strlen(frame->format.planes[plane]);
 
 		for (int y = 0; y < ref_rows(&frame->format, plane, frame->height); y++) {
 			uint8_t *row = frame_row(frame, plane, y);
 
 			for (int i = 0; i < samples; i++)
 				row[i] = row[i] % 16 +
-					 abs((i / 8 + y / 3 + 150 * (i % channels + plane)) % 480 -
+					 abs((i / 8 + y / 3 +
+					      150 * (i % MAX(samples / frame->width, 1) + plane)) %
+						     480 -
 					     240);
 		}
 	}

@@ -168,6 +168,8 @@ CUresult cuDeviceGetAttribute(int *value, int attribute, UNUSED CUdevice device)
 	CALL(CALL_PLAIN);
 	if (attribute == CU_DEVICE_ATTRIBUTE_INTEGRATED)
 		*value = fake->integrated;
+	else if (attribute == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)
+		*value = 163 << 10;
 	else if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
 		*value = 8;
 	else if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)

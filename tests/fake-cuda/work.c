@@ -188,6 +188,12 @@ CUresult cuEventSynchronize(CUevent event)
 	return event_reach(marker);
 }
 
+CUresult cuFuncSetAttribute(CUfunction function, UNUSED int attribute, UNUSED int value)
+{
+	CALL(CALL_IN_CONTEXT);
+	return object_find(MODULE, function) ? result : FAKE_INVALID_VALUE;
+}
+
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
 			unsigned block_x, unsigned block_y, unsigned block_z,
 			UNUSED unsigned shared_bytes, CUstream stream, void **arguments,

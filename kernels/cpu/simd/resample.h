@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cpu/simd/real.h"
+#include "maths/effects.h"
 #include "maths/sampling.h"
 
 INLINE void sum_rows(const float *const *shared_rows, const float *shared_weights, int terms,
@@ -138,8 +139,6 @@ INLINE kept_pixel sample_kept(const struct plan_sampler *sampler, enum interpola
 INLINE void sample_linear(const struct plan_sampler *sampler, const struct kept_frame *frame,
 			  const struct point *points, kept_pixel out[LONGEST_STEP])
 {
-	const real last[2] = { real_splat((float)sampler->x.last),
-			       real_splat((float)sampler->y.last) };
 	float share[2][LONGEST_STEP];
 	int32_t offset[LONGEST_STEP];
 
@@ -150,9 +149,9 @@ INLINE void sample_linear(const struct plan_sampler *sampler, const struct kept_
 		load_streams_real((const uint8_t *)(points + i), 2, at);
 		UNROLLED
 		for (int axis = 0; axis < 2; axis++) {
-			at[axis] = real_min(real_max(at[axis] - 0.5f, real_splat(0)), last[axis]);
-			first[axis] = real_to_whole(at[axis]);
-			STORE(share[axis] + i, at[axis] - whole_to_real(first[axis]));
+			first[axis] =
+				linear_tap(axis ? &sampler->y : &sampler->x, at[axis], &at[axis]);
+			STORE(share[axis] + i, at[axis]);
 		}
 		STORE(offset + i, first[1] * (int32_t)frame->stride + first[0]);
 	}

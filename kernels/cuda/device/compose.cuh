@@ -1,31 +1,39 @@
 // SPDX-License-Identifier: MIT
-/* The composing kernel, with a thread for each output pixel: sample, colour, filter, blend, pack.
- */
+/* The composing kernel: sample, colour, filter, blend and pack a tile, through shared memory. */
 #pragma once
 
 #include "cuda/device/gather.cuh"
-#include "cuda/device/path.cuh"
 
-struct output_tile {
-	float chroma[2][COMPOSE_HEIGHT][COMPOSE_WIDTH];
-	/* Each row's planes lie one after another, a quarter of it apart. */
-	uint4 bytes[COMPOSE_HEIGHT][COMPOSE_WIDTH + 1];
+/* A tile's channels, with room around it for a filter. Places count from the tile's corner. */
+struct canvas {
+	float *origin;
+	int pitch, plane_floats;
+	int left, top; /* in the output */
+
+	__device__ __forceinline__ float &at(int channel, int x, int y) const
+	{
+		return origin[channel * plane_floats + y * pitch + x];
+	}
 };
 
-struct place {
-	int left, top;	 /* of the tile */
-	int column, row; /* of this thread's pixel in it */
-};
-
-template <class PATH>
-DEVICE void shade_pixel(const launch &job, int x, int y, float pixel[4])
+template <bool HOT>
+DEVICE void shade_batch(const plan &plan, batch<HOT> &some)
 {
-	const plan &plan = job.plan;
-	float coverage = sample_pixel<PATH>(job, x, y, pixel);
-
-	if (PATH::toned(plan))
-		tone_apply(&plan.tone, plan.tone.curved, pixel);
-	shade(&plan, PATH::general ? plan.effects.meaning : MEANS_COLOUR, x, y, coverage, pixel);
+	if (plan.tone.enabled) {
+		UNROLLED
+		for (int i = 0; i < batch<HOT>::size; i++)
+			tone_apply(&plan.tone, plan.tone.curved, some.pixel[i]);
+	}
+	if (plan.effects.meaning == MEANS_COLOUR) {
+		UNROLLED
+		for (int i = 0; i < batch<HOT>::size; i++)
+			shade(&plan, MEANS_COLOUR, 0, 0, some.coverage[i], some.pixel[i]);
+	} else {
+		UNROLLED
+		for (int i = 0; i < batch<HOT>::size; i++)
+			shade(&plan, plan.effects.meaning, some.x[i], some.y[i], some.coverage[i],
+			      some.pixel[i]);
+	}
 }
 
 /* Where the picture's edges mirror @at to. Far from the picture any place in it will do. */
@@ -36,189 +44,213 @@ DEVICE int mirror_into(int at, int first, int count)
 			      count);
 }
 
-DEVICE void filter_pixel(const plan_filter &filter, filter_tile &tile, int column, int row,
-			 float pixel[4])
+/* Pixel @index of the tile and its margin. A warp's threads follow the input's rows. */
+DEVICE int2 canvas_place(const plan &plan, int radius, unsigned index)
 {
-	int width = COMPOSE_WIDTH + 2 * filter.radius;
+	int width = TILE_WIDTH + 2 * radius;
 
-	__syncthreads();
-	for (int i = threadIdx.x; i < 3 * COMPOSE_HEIGHT * width; i += BLOCK_THREADS) {
-		int x = i % width, y = i / width % COMPOSE_HEIGHT,
-		    channel = i / width / COMPOSE_HEIGHT;
-		float smooth = 0, slope = 0;
+	if (radius) {
+		int row = __float2int_rd((index + 0.5f) / width);
 
-		for (int tap = 0; tap <= 2 * filter.radius; tap++) {
-			smooth += filter.smooth[tap] * tile.shaded[channel][y + tap][x];
-			slope += filter.slope[tap] * tile.shaded[channel][y + tap][x];
+		return { (int)index - row * width - radius, row - radius };
+	}
+	if (plan.sampler.transposed)
+		return { int(index / COMPOSE_HEIGHT), int(index % COMPOSE_HEIGHT) };
+	return { int(index % TILE_WIDTH), int(index / TILE_WIDTH) };
+}
+
+/* Padding gets rubbish. */
+template <bool HOT>
+DEVICE void paint_picture(const launch &job, int radius, const canvas &tile)
+{
+	const plan &plan = job.plan;
+	const rectangle &picture = plan.sampler.picture;
+	constexpr int count = batch<HOT>::size;
+	int first = threadIdx.x;
+
+#pragma unroll 1
+	do {
+		batch<HOT> some;
+
+		UNROLLED
+		for (int i = 0; i < count; i++) {
+			int2 place = canvas_place(plan, radius, first + i * BLOCK_THREADS);
+
+			some.x[i] = tile.left + place.x;
+			some.y[i] = tile.top + place.y;
+			if (radius && !rectangle_holds(picture, some.x[i], some.y[i])) {
+				some.x[i] = mirror_into(some.x[i], picture.x, picture.width);
+				some.y[i] = mirror_into(some.y[i], picture.y, picture.height);
+			}
 		}
-		tile.down[0][channel][y][x] = smooth;
-		tile.down[1][channel][y][x] = slope;
+		gather_batch(job, some);
+		shade_batch(plan, some);
+		UNROLLED
+		for (int i = 0; i < 4 * count; i++) {
+			int2 place = canvas_place(plan, radius, first + i / 4 * BLOCK_THREADS);
+
+			tile.at(i % 4, place.x, place.y) = some.pixel[i / 4][i % 4];
+		}
+		first += count * BLOCK_THREADS;
+	} while (!HOT && first < (TILE_WIDTH + 2 * radius) * (COMPOSE_HEIGHT + 2 * radius));
+}
+
+/* In place, through @down: both first passes of each column. */
+DEVICE void filter_channel(const plan_filter &filter, const canvas &tile, int channel,
+			   float2 (*down)[FILTER_WIDTH])
+{
+	const int radius = filter.radius, row = threadIdx.x / 32, lane = threadIdx.x % 32;
+	constexpr int columns = DIV_ROUND_UP(FILTER_WIDTH, 32);
+	float2 sum[columns] = {};
+
+	static_assert(BLOCK_THREADS / 32 == COMPOSE_HEIGHT, "a warp filters a row");
+#pragma unroll 1
+	for (int tap = 0; tap <= 2 * radius; tap++) {
+		UNROLLED
+		for (int i = 0; i < columns; i++) {
+			float value = tile.at(
+				channel, min(32 * i + lane, TILE_WIDTH + 2 * radius - 1) - radius,
+				row + tap - radius);
+
+			sum[i].x += filter.smooth[tap] * value;
+			sum[i].y += filter.slope[tap] * value;
+		}
 	}
 	__syncthreads();
 	UNROLLED
-	for (int channel = 0; channel < 3; channel++) {
-		float first = 0, second = 0;
-
-		for (int tap = 0; tap <= 2 * filter.radius; tap++) {
-			first += (filter.gradient ? filter.slope[tap] : filter.smooth[tap]) *
-				 tile.down[0][channel][row][column + tap];
-			second += filter.smooth[tap] * tile.down[1][channel][row][column + tap];
-		}
-		pixel[channel] = filter_result(&filter, first, second);
+	for (int i = 0; i < columns; i++) {
+		if (32 * i + lane < FILTER_WIDTH)
+			down[row][32 * i + lane] = sum[i];
+		sum[i] = {};
 	}
-	pixel[3] = tile.shaded[3][row + filter.radius][column + filter.radius];
+	__syncwarp();
+#pragma unroll 1
+	for (int tap = 0; tap <= 2 * radius; tap++) {
+		UNROLLED
+		for (int i = 0; i < TILE_WIDTH / 32; i++) {
+			float2 value = down[row][32 * i + lane + tap];
+
+			sum[i].x += (filter.gradient ? filter.slope[tap] : filter.smooth[tap]) *
+				    value.x;
+			sum[i].y += filter.smooth[tap] * value.y;
+		}
+	}
+	UNROLLED
+	for (int i = 0; i < TILE_WIDTH / 32; i++)
+		tile.at(channel, 32 * i + lane, row) = filter_result(&filter, sum[i].x, sum[i].y);
 }
 
-/* A pixel of the picture, or rubbish outside it. One loop serves with and without a filter. */
-template <class PATH>
-DEVICE void picture_pixel(const launch &job, const place &at, bool inside, filter_tile &tile,
-			  float pixel[4])
+DEVICE bool touches_tile(const rectangle &place, const canvas &tile)
 {
-	const plan_filter &filter = job.plan.effects.filter;
-	const rectangle &picture = job.plan.sampler.picture;
-	int radius = PATH::general ? filter.radius : 0, width = COMPOSE_WIDTH + 2 * radius;
+	return place.x < tile.left + TILE_WIDTH && place.x + place.width > tile.left &&
+	       place.y < tile.top + COMPOSE_HEIGHT && place.y + place.height > tile.top;
+}
 
+/* A threshold with no filter, the padding, and sprites; those that the tile has none of cost
+ * little. */
+DEVICE void finish_tile(const plan &plan, const canvas &tile)
+{
+	const plan_effects &effects = plan.effects;
+	const rectangle &picture = plan.sampler.picture;
+	bool thresholds = effects.filter.thresholds && !effects.filter.radius;
+	bool padded =
+		plan_is_padded(&plan) && !(rectangle_holds(picture, tile.left, tile.top) &&
+					   rectangle_holds(picture, tile.left + TILE_WIDTH - 1,
+							   tile.top + COMPOSE_HEIGHT - 1));
+	unsigned sprites = __ballot_sync(
+		~0u, threadIdx.x % 32 < effects.sprites &&
+			     touches_tile(effects.sprite[threadIdx.x % MAX_SPRITES].place, tile));
+
+	if (!thresholds && !padded && !sprites)
+		return;
+	__syncthreads();
 #pragma unroll 1
-	for (int i = threadIdx.x; i < width * (COMPOSE_HEIGHT + 2 * radius) && (inside || radius);
-	     i += BLOCK_THREADS) {
-		int x = at.left + at.column, y = at.top + at.row;
+	for (unsigned i = threadIdx.x; i < TILE_WIDTH * COMPOSE_HEIGHT; i += BLOCK_THREADS) {
+		int column = i % TILE_WIDTH, row = i / TILE_WIDTH, x = tile.left + column,
+		    y = tile.top + row;
+		bool inside = rectangle_holds(picture, x, y);
+		float pixel[4];
 
-		if (radius) {
-			x = mirror_into(at.left - radius + i % width, picture.x, picture.width);
-			y = mirror_into(at.top - radius + i / width, picture.y, picture.height);
+		UNROLLED
+		for (int channel = 0; channel < 4; channel++) {
+			pixel[channel] =
+				inside ? tile.at(channel, column, row) : effects.pad[channel];
+			if (thresholds && inside && channel < 3)
+				pixel[channel] = filter_result(&effects.filter, pixel[channel], 0);
 		}
-		shade_pixel<PATH>(job, x, y, pixel);
-		if (!radius)
-			break;
+		for (unsigned left = sprites; left; left &= left - 1) {
+			const plan_sprite &sprite = effects.sprite[__ffs(left) - 1];
+
+			if (rectangle_holds(sprite.place, x, y))
+				blend_over(&effects.encode,
+					   __ldg(sprite.pixels +
+						 (size_t)(y - sprite.place.y) * sprite.place.width +
+						 (x - sprite.place.x)),
+					   pixel);
+		}
 		UNROLLED
 		for (int channel = 0; channel < 4; channel++)
-			tile.shaded[channel][i / width][i % width] = pixel[channel];
+			tile.at(channel, column, row) = effects.meaning == MEANS_DEPTH
+								? pixel[channel]
+								: __saturatef(pixel[channel]);
 	}
-	if (radius) {
-		filter_pixel(filter, tile, at.column, at.row, pixel);
-	} else if (PATH::general && filter.thresholds) {
-		UNROLLED
-		for (int channel = 0; channel < 3; channel++)
-			pixel[channel] = filter_result(&filter, pixel[channel], 0);
-	}
-}
-
-DEVICE void blend_sprites(const plan_effects &effects, int x, int y, float pixel[4])
-{
-#pragma unroll 1
-	for (int i = 0; i < effects.sprites; i++) {
-		const rectangle &place = effects.sprite[i].place;
-
-		if (rectangle_holds(place, x, y))
-			blend_over(&effects.encode,
-				   __ldg(effects.sprite[i].pixels +
-					 (size_t)(y - place.y) * place.width + (x - place.x)),
-				   pixel);
-	}
-}
-
-DEVICE void put_sample(sample_type type, void *row, int index, uint32_t bits)
-{
-	if (type == SAMPLE_F32)
-		((uint32_t *)row)[index] = bits;
-	else if (type == SAMPLE_U8)
-		((uint8_t *)row)[index] = bits;
-	else
-		((uint16_t *)row)[index] = bits;
-}
-
-/* A warp's floats in a plane of their own are whole cache lines already. */
-DEVICE bool stores_directly(const launch &job, arrangement order, sample_type type)
-{
-	return type == SAMPLE_F32 && (order == ARRANGE_CHW || order == ARRANGE_MONO) &&
-	       job.output.aligned;
 }
 
 template <arrangement ORDER, sample_type TYPE>
-DEVICE void pack_pixel(const launch &job, const place &at, int column, int row, output_tile &tile,
-		       float pixel[4])
+DEVICE void pack_canvas(const launch &job, const canvas &tile, uint4 *staging)
 {
-	const plan &plan = job.plan;
-	const int together = output_rows_per_chroma(ORDER), y = at.top + row;
-	bool direct = stores_directly(job, ORDER, TYPE);
+	patch pixels = patch_of_thread(tile.left, tile.top);
 
-	if (arrangement_is_subsampled(ORDER)) {
-		tile.chroma[0][row][column] = pixel[1];
-		tile.chroma[1][row][column] = pixel[2];
-		__syncthreads();
-		UNROLLED
-		for (int i = 0; i < 2; i++) {
-			int partner = row ^ (together - 1);
-
-			pixel[1 + i] =
-				0.25f *
-				((tile.chroma[i][row][column] + tile.chroma[i][row][column ^ 1]) +
-				 (tile.chroma[i][partner][column] +
-				  tile.chroma[i][partner][column ^ 1]));
-		}
-	}
 	UNROLLED
-	for (int channel = 0; channel < arrangement_channels(ORDER); channel++) {
-		int plane = channel_plane(ORDER, channel);
-		uint32_t bits = TYPE == SAMPLE_F32 && plan.effects.meaning == MEANS_DEPTH
-					? __float_as_uint(pixel[channel])
-					: stored_bits(plan, TYPE, channel, pixel[channel]);
+	for (int i = 0; i < 4 * arrangement_channels(ORDER); i++) {
+		int channel = i / 4, row = i / 2 % 2, x = i % 2 * 4;
+		float4 four = (const float4 &)tile.at(channel, row_lane() * RUN + x,
+						      row_team() * 2 + row);
+		float(*to)[4] = &pixels.at[row][x];
 
-		if (direct && plane < plan.out.planes && row == at.row && column == at.column)
-			put_sample(TYPE, row_of(job.output, plane, y), at.left + column, bits);
-		else if (!direct && !(channel && column % 2 && arrangement_is_subsampled(ORDER)))
-			put_sample(TYPE, &tile.bytes[row][plane * COMPOSE_WIDTH / 4],
-				   channel_index(ORDER, channel, column), bits);
+		to[0][channel] = four.x, to[1][channel] = four.y, to[2][channel] = four.z,
+		to[3][channel] = four.w;
 	}
+	pack_patch<ORDER, TYPE, true>(
+		job, staging + row_team() * run_bytes<ORDER, TYPE>::row_vectors, pixels);
 }
 
-DEVICE void store_tile(const launch &job, const place &at, int column, int row,
-		       const output_tile &tile)
-{
-	const plan_side &out = job.plan.out;
-	int y = at.top + row, planes = y & out.chroma_row_shift ? 1 : out.planes;
-
-	__syncthreads();
-#pragma unroll 1
-	for (int plane = 0; plane < planes && y < out.height; plane++)
-		store_row(row_of(job.output, plane, side_row(&out, plane, y)) +
-				  side_bytes(&out, plane, at.left),
-			  &tile.bytes[row][plane * COMPOSE_WIDTH / 4],
-			  side_bytes(&out, plane, min(out.width - at.left, COMPOSE_WIDTH)), column,
-			  COMPOSE_WIDTH);
-}
-
-template <class PATH>
+template <bool HOT>
 DEVICE void compose_tile(const launch &job)
 {
-	__shared__ output_tile output;
-	extern __shared__ filter_tile filtered[]; /* only where the plan has a filter */
+	extern __shared__ uint4 memory[];
 	const plan &plan = job.plan;
-	int column = threadIdx.x % COMPOSE_WIDTH, row = threadIdx.x / COMPOSE_WIDTH;
-	place at = { (int)blockIdx.x * COMPOSE_WIDTH, (int)blockIdx.y * COMPOSE_HEIGHT };
+	int radius = HOT ? 0 : plan.effects.filter.radius, pitch = compose_pitch(radius);
+	const canvas tile = { (float *)memory + COMPOSE_SPARE_BYTES / 4 +
+				      (radius ? radius * pitch + MAX_FILTER_RADIUS : 0),
+			      pitch, pitch * (COMPOSE_HEIGHT + 2 * radius),
+			      (int)blockIdx.x * TILE_WIDTH, (int)blockIdx.y * COMPOSE_HEIGHT };
 
-	/* Past the edge the last pixel repeats, as an odd edge's chroma wants. */
-	at.column = min(column, plan.out.width - 1 - at.left);
-	at.row = min(row, plan.out.height - 1 - at.top);
-
-	int x = at.left + at.column, y = at.top + at.row;
-	bool inside = rectangle_holds(plan.sampler.picture, x, y);
-	float pixel[4] = {};
-
-	picture_pixel<PATH>(job, at, inside, filtered[0], pixel);
-	UNROLLED
-	for (int channel = 0; channel < 4; channel++)
-		pixel[channel] = inside ? pixel[channel] : plan.effects.pad[channel];
-	blend_sprites(plan.effects, x, y, pixel);
-
+	static_assert(run_bytes<ARRANGE_QUAD, SAMPLE_F32>::row_vectors * 16 * COMPOSE_HEIGHT / 2 <=
+			      COMPOSE_SPARE_BYTES,
+		      "packing needs room");
+	if (touches_tile(plan.sampler.picture, tile)) {
+		paint_picture<HOT>(job, radius, tile);
+		if (radius)
+			__syncthreads();
+#pragma unroll 1
+		for (int channel = 0;
+		     radius && channel < min(arrangement_channels(plan.out.arrangement), 3);
+		     channel++)
+			filter_channel(plan.effects.filter, tile, channel,
+				       (float2(*)[FILTER_WIDTH])memory);
+	}
+	finish_tile(plan, tile);
+	__syncthreads();
+	if (row_team() >= COMPOSE_HEIGHT / 2)
+		return;
 	switch (side_class(&plan.out)) {
-#define X(order, type)                                                                           \
-	case STORAGE_NAMED(order, type):                                                         \
-		pack_pixel<ARRANGE_##order, SAMPLE_##type>(job, at, column, row, output, pixel); \
+#define X(order, type)                                                                  \
+	case STORAGE_NAMED(order, type):                                                \
+		if (!HOT || composes_hot_to(STORAGE_NAMED(order, type)))                \
+			pack_canvas<ARRANGE_##order, SAMPLE_##type>(job, tile, memory); \
 		break;
 		OUTPUT_STORAGES(X)
 #undef X
 	}
-	if (!stores_directly(job, plan.out.arrangement, plan.out.sample))
-		store_tile(job, at, column, row, output);
 }

@@ -20,15 +20,12 @@ KERNEL(tile_any, 3)
 HOT_TILE_PATHS(X)
 #undef X
 
-KERNEL(compose_any, 4)
+KERNEL(compose_any, 3)
 {
-	compose_tile<path<ANY, ANY, ANY, ANY>>(job);
+	compose_tile<false>(job);
 }
 
-#define X(source, in, in_sample)                                                                  \
-	KERNEL(COMPOSE_KERNEL(source, in, in_sample), 6)                                          \
-	{                                                                                         \
-		compose_tile<path<SOURCE_##source, ANY, STORAGE_NAMED(in, in_sample), ANY>>(job); \
-	}
-HOT_COMPOSE_PATHS(X)
-#undef X
+KERNEL(compose_hot, 4)
+{
+	compose_tile<true>(job);
+}

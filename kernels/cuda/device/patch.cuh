@@ -41,6 +41,11 @@ DEVICE int row_team()
 	return threadIdx.x / ROW_THREADS;
 }
 
+DEVICE patch patch_of_thread(int left, int top)
+{
+	return { left, top, left + row_lane() * RUN, top + row_team() * 2 };
+}
+
 /* A run of this size, aligned, is one access that neighbours coalesce. */
 DEVICE bool moves_directly(const device_image &image, int bytes)
 {

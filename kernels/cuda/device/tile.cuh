@@ -2,8 +2,38 @@
 /* The tile kernel: unpack or demosaic, colour, pack. */
 #pragma once
 
-#include "cuda/device/path.cuh"
 #include "cuda/device/quality.cuh"
+
+constexpr int ANY = -1;
+
+/* What a kernel knows when it is compiled. It asks the plan for whatever is ANY. */
+template <int SOURCE, int TONED, int IN, int OUT>
+struct path {
+	static constexpr bool general = IN == ANY;
+	static constexpr int known_source = SOURCE, known_in = IN, known_out = OUT;
+	static constexpr bool keeps_colours = OUT != ANY && HOT_PATH_KEEPS_COLOURS(SOURCE, OUT);
+
+	DEVICE int source(const plan &plan)
+	{
+		return SOURCE == ANY ? plan.source : SOURCE;
+	}
+	DEVICE bool toned(const plan &plan)
+	{
+		return TONED == ANY ? plan.tone.enabled : TONED;
+	}
+	DEVICE int in(const plan &plan)
+	{
+		return IN == ANY ? side_class(&plan.in) : IN;
+	}
+	DEVICE int out(const plan &plan)
+	{
+		return OUT == ANY ? side_class(&plan.out) : OUT;
+	}
+	DEVICE bool keeps_alpha(const plan &plan)
+	{
+		return IN == ANY && plan.keeps_alpha;
+	}
+};
 
 /* The shared memory that a path needs at most. */
 template <class PATH>
@@ -19,7 +49,8 @@ struct tile_memory {
 						      ? sizeof(stored_tile<SAMPLE_U16, 1>) / 16
 						      : sizeof(quality_tile) / 16;
 	/* Where both fit side by side, threads can pack while others still demosaic. */
-	static constexpr bool overlaid = (staging_vectors + mosaic_vectors) * 16 > 48 * 1024;
+	static constexpr bool overlaid =
+		(staging_vectors + mosaic_vectors) * 16 > MOST_STATIC_SHARED_BYTES;
 	static constexpr int staging_start = overlaid ? 0 : mosaic_vectors;
 	static constexpr int vectors = MAX(staging_start + staging_vectors, mosaic_vectors);
 };
@@ -83,12 +114,8 @@ DEVICE void convert_tile(const launch &job, uint4 *shared, int left, int top)
 {
 	using memory = tile_memory<PATH>;
 	uint4 *staging = shared + memory::staging_start + row_team() * memory::team_vectors;
-	patch pixels;
+	patch pixels = patch_of_thread(left, top);
 
-	pixels.left = left;
-	pixels.top = top;
-	pixels.x = left + row_lane() * RUN;
-	pixels.y = top + row_team() * 2;
 	if (PATH::source(job.plan) != SOURCE_PIXELS) {
 		demosaic_patch<PATH>(job, shared, pixels);
 	} else {
