@@ -12,6 +12,7 @@
 #define FIRST_RETRY_NS (50 * NS_PER_MS)
 #define ABSENT_RETRY_NS NS_PER_S /* containers get no hot-plug events */
 #define FAULT_RETRY_NS (5 * NS_PER_S)
+#define ROOM_RETRY_NS NS_PER_S
 #define RETRY_ACCURACY_US 10000
 #define IDLE_PROBLEM "it is opened when someone reads it"
 
@@ -25,8 +26,9 @@ struct camera {
 	struct worker *worker; /* NULL while closed */
 	struct source_info info;
 	int news_fd;
-	sd_event_source *news, *retry;
-	int64_t retry_ns; /* the last delay; 0 if all has been well since the last frame */
+	sd_event_source *news;
+	sd_event_source *retry; /* opens it, or once it is open, tries its streams again */
+	int64_t retry_ns;	/* the last delay; 0 if all has been well since the last frame */
 	bool settled, idle;
 
 	struct log_limit troubles;
@@ -112,14 +114,19 @@ static void log_trouble(struct camera *camera, int priority, const char *lead,
 	camera->logged_trouble = *error;
 }
 
+static void retry_in(struct camera *camera, int64_t delay_ns)
+{
+	sd_event_source_set_time(camera->retry, (monotonic_ns() + delay_ns) / NS_PER_US);
+	sd_event_source_set_enabled(camera->retry, SD_EVENT_ONESHOT);
+}
+
 static void retry_later(struct camera *camera, int err)
 {
 	bool absent = err == -ENODEV || err == -ENOLINK || err == -ESTALE || err == -ETIMEDOUT;
 
 	camera->retry_ns = CLAMP(2 * camera->retry_ns, FIRST_RETRY_NS,
 				 absent ? ABSENT_RETRY_NS : FAULT_RETRY_NS);
-	sd_event_source_set_time(camera->retry, (monotonic_ns() + camera->retry_ns) / NS_PER_US);
-	sd_event_source_set_enabled(camera->retry, SD_EVENT_ONESHOT);
+	retry_in(camera, camera->retry_ns);
 }
 
 /* Until it has settled, a fault of the configuration is the host's to report. */
@@ -154,22 +161,35 @@ static void report_breakdown(struct camera *camera, const struct camring_error *
 	camera->host->broken(camera->host);
 }
 
-static void on_opened(struct camera *camera, const struct worker_report *report)
+/* Memory and descriptors come back unannounced, as when readers let go of an old ring. */
+static void retry_if_passing(struct camera *camera, int err)
 {
-	struct camring_error error;
+	if (camera->worker && err < 0 && err != -EINVAL)
+		retry_in(camera, ROOM_RETRY_NS);
+}
 
-	camera->info = report->info;
-	camera->info.path[0] = '\0'; /* not known before the start */
-	camera->feed.info = &camera->info;
+/* Brings the streams in step with the mode. Those that are already are not touched. */
+static void plan_streams(struct camera *camera, bool first_try)
+{
 	for (unsigned i = 0; i < camera->stream_count; i++) {
 		struct stream *stream = camera->streams[i];
+		struct camring_error error;
 		int err = stream_update(stream, stream_config(stream), false, &error);
 
 		if (err == -EIO)
 			report_breakdown(camera, &error);
-		else if (err < 0)
+		else if (err < 0 && first_try)
 			report_misfit(camera, err, &error);
+		retry_if_passing(camera, err);
 	}
+}
+
+static void on_opened(struct camera *camera, const struct worker_report *report)
+{
+	camera->info = report->info;
+	camera->info.path[0] = '\0'; /* not known before the start */
+	camera->feed.info = &camera->info;
+	plan_streams(camera, true);
 	worker_set_has_readers(camera->worker, has_readers(camera));
 	if (is_wanted(camera))
 		worker_proceed(camera->worker);
@@ -268,9 +288,14 @@ void camera_start(struct camera *camera)
 		     &error);
 }
 
-static int on_retry(UNUSED sd_event_source *source, UNUSED uint64_t now_us, void *camera)
+static int on_retry(UNUSED sd_event_source *source, UNUSED uint64_t now_us, void *context)
 {
-	camera_start(camera);
+	struct camera *camera = context;
+
+	if (camera->worker)
+		plan_streams(camera, false);
+	else
+		camera_start(camera);
 	return 0;
 }
 
@@ -426,6 +451,7 @@ static int update_stream(struct camera *camera, const struct stream_config *conf
 	bool known = !renew && stream_fails_with(stream, config);
 	int err = stream_update(stream, config, renew, error);
 
+	retry_if_passing(camera, err);
 	return known ? 0 : err; /* A fault that it had already is no reason to refuse a reload. */
 }
 

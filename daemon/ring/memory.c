@@ -46,13 +46,12 @@ static int plan(struct ring_geometry *geometry, const struct ring_settings *sett
 		if (settings->max_memory_bytes)
 			most = MIN(settings->max_memory_bytes / geometry->slot_bytes,
 				   RING_MAX_SLOTS);
-		if (most < least) {
-			error_blame(error, CAMRING_OUTPUT, "max_memory",
-				    "max_memory is too small: %u frames of history and one reader "
-				    "need %" PRIu64 " MiB; raise it, or lower slots",
-				    settings->history, mib_for(geometry, least));
-			return -ENOSPC;
-		}
+		if (most < least)
+			return error_blame(
+				error, CAMRING_OUTPUT, "max_memory",
+				"max_memory is too small: %u frames of history and one reader "
+				"need %" PRIu64 " MiB; raise it, or lower slots",
+				settings->history, mib_for(geometry, least));
 		ring_geometry_set_slots(geometry, most);
 	}
 	if (!ring_geometry_is_sound(geometry))

@@ -70,8 +70,8 @@ void ring_writer_describe(struct ring_writer *writer, const struct ring_descript
 
 /*
  * The camera thread must stay out of this writer during the next three calls; other streams'
- * writers are not affected. A failure changes nothing. -ENOSPC: /dev/shm or max_memory is too
- * small. A NULL @picture gives the ring's memory back, for a second try with less in use.
+ * writers are not affected. A failure changes nothing. -EINVAL: max_memory is too small. -ENOSPC:
+ * /dev/shm is. A NULL @picture gives the ring's memory back, for a second try with less in use.
  */
 
 /* Makes a new ring, unless the present one has this very picture. */

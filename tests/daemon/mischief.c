@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* A preloaded library that makes trouble while a file in $MISCHIEF_DIR exists. */
 #include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -27,15 +29,21 @@ static bool is_asked(const char *name)
 	return access(path, F_OK) == 0;
 }
 
+static bool is_camera_thread(void)
+{
+	char thread[16];
+
+	return prctl(PR_GET_NAME, thread) == 0 && strcmp(thread, "camera") == 0;
+}
+
 /* "hang": a pattern's thread sticks in mid-frame, as in a driver, and removes the file. */
 CAMRING_API int timerfd_settime(int fd, int flags, const struct itimerspec *value,
 				struct itimerspec *old)
 {
-	char thread[16], path[PATH_MAX];
+	char path[PATH_MAX];
 
-	prctl(PR_GET_NAME, thread);
 	path_of("hang", path);
-	if (strcmp(thread, "camera") == 0 && unlink(path) == 0)
+	if (is_camera_thread() && unlink(path) == 0)
 		for (;;)
 			pause();
 	return NEXT(timerfd_settime)(fd, flags, value, old);
@@ -49,4 +57,59 @@ CAMRING_API int clock_gettime(clockid_t clock, struct timespec *time)
 	if (clock == CLOCK_REALTIME && is_asked("step"))
 		time->tv_sec += 3600;
 	return result;
+}
+
+/* "full": /dev/shm has room for a ring's header, and none for its slots. */
+CAMRING_API int posix_fallocate(int fd, off_t offset, off_t length)
+{
+	if (length > sysconf(_SC_PAGESIZE) && is_asked("full"))
+		return ENOSPC;
+	return NEXT(posix_fallocate)(fd, offset, length);
+}
+
+/* "allocations": the file grows by a byte whenever a camera's thread allocates. */
+static void note_allocation(void)
+{
+	char path[PATH_MAX];
+	int saved_errno = errno;
+
+	if (!is_camera_thread())
+		return;
+	path_of("allocations", path);
+
+	int fd = openat(AT_FDCWD, path, O_WRONLY | O_APPEND | O_CLOEXEC);
+
+	if (fd >= 0 && (write(fd, "", 1) != 1 || close(fd) < 0))
+		abort();
+	errno = saved_errno;
+}
+
+/* By glibc's other names, since dlsym() allocates. */
+void *libc_malloc(size_t size) __asm__("__libc_malloc");
+void *libc_calloc(size_t count, size_t size) __asm__("__libc_calloc");
+void *libc_realloc(void *memory, size_t size) __asm__("__libc_realloc");
+void *libc_memalign(size_t alignment, size_t size) __asm__("__libc_memalign");
+
+CAMRING_API void *malloc(size_t size)
+{
+	note_allocation();
+	return libc_malloc(size);
+}
+
+CAMRING_API void *calloc(size_t count, size_t size)
+{
+	note_allocation();
+	return libc_calloc(count, size);
+}
+
+CAMRING_API void *realloc(void *memory, size_t size)
+{
+	note_allocation();
+	return libc_realloc(memory, size);
+}
+
+CAMRING_API void *aligned_alloc(size_t alignment, size_t size)
+{
+	note_allocation();
+	return libc_memalign(alignment, size);
 }

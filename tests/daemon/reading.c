@@ -153,7 +153,7 @@ struct camringd *start_with_mischief(const char *ini, const char *setting)
 	return camringd_start(ini, WORDS(preload, setting));
 }
 
-static char *mischief_path(const char *name)
+char *mischief_path(const char *name)
 {
 	return text_printf("%s/%s", getenv("MISCHIEF_DIR"), name);
 }

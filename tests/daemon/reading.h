@@ -49,6 +49,7 @@ unsigned count_proc_entries(const struct camringd *daemon, const char *folder);
 /* A daemon with mischief.c and the fake cameras. @setting is more environment, or NULL. */
 struct camringd *start_with_mischief(const char *ini, const char *setting);
 void make_mischief(const char *name);
+char *mischief_path(const char *name);
 
 /* Returns once a pattern's thread is stuck. It must have a reader. */
 void hang_camera_thread(void);

@@ -296,6 +296,31 @@ START_TEST(readers_follow_an_hdmi_source_to_another_size)
 }
 END_TEST
 
+START_TEST(a_stream_that_found_dev_shm_full_returns_when_there_is_room)
+{
+	fake_camera_plug("video0", SMALL_MODE "signal = 64x48\n");
+
+	struct camringd *daemon = start_with_mischief(ONE_STREAM, NULL);
+	struct camring *ring = open_stream("front", CAMRING_LATEST);
+
+	make_mischief("full");
+	if (_i)
+		camringd_reload(daemon, ONE_STREAM "size = 32x24\n");
+	else
+		fake_camera_tell("video0", "signal = 128x96\n");
+	WAIT_UNTIL(strstr(stat_text("front", "problem"), "/dev/shm is too small"));
+	await_state(ring, CAMRING_OFFLINE);
+	unlink(mischief_path("full"));
+
+	struct camring_frame frame = copy_frame(ring);
+
+	ck_assert_uint_eq(frame.width, _i ? 64 : 128);
+	assert_bars(&frame);
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
 START_TEST(a_wrong_camera_plugged_in_later_does_not_end_the_daemon)
 {
 	struct camringd *daemon =
@@ -394,6 +419,8 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_silent_camera_is_stalled_and_reopened);
 	tcase_add_loop_test(tests, a_fault_is_explained_and_outlived, 0, ARRAY_SIZE(faults));
 	tcase_add_test(tests, readers_follow_an_hdmi_source_to_another_size);
+	tcase_add_loop_test(tests, a_stream_that_found_dev_shm_full_returns_when_there_is_room, 0,
+			    2);
 	tcase_add_test(tests, a_wrong_camera_plugged_in_later_does_not_end_the_daemon);
 	tcase_add_test(tests, readers_are_told_the_granted_rate);
 	tcase_add_test(tests, a_step_of_the_wall_clock_changes_nothing);

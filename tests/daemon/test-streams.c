@@ -215,7 +215,7 @@ START_TEST(a_ring_past_max_memory_ends_the_start)
 	struct outcome outcome = failed_start(camringd_new(
 		"[camera a]\ndevice = pattern:bars\n[stream a]\nmax_memory = 1M\n", NULL));
 
-	ck_assert_int_ne(outcome.status, 0);
+	ck_assert_int_eq(outcome.status, 78);
 	assert_contains(outcome.err, "[stream a]: ");
 	assert_contains(outcome.err, "max_memory");
 }
