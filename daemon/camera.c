@@ -7,7 +7,6 @@
 
 #include "daemon/log.h"
 #include "daemon/worker.h"
-#include "draw/mask.h"
 
 #define FIRST_RETRY_NS (50 * NS_PER_MS)
 #define ABSENT_RETRY_NS NS_PER_S /* containers get no hot-plug events */
@@ -41,7 +40,7 @@ const char *camera_name(const struct camera *camera)
 	return camera->config->section.name;
 }
 
-const struct camring_engine *camera_engine(const struct camera *camera)
+struct camring_engine *camera_engine(const struct camera *camera)
 {
 	return camera->feed.fanout.engine;
 }
@@ -387,7 +386,7 @@ static bool same_name(const struct stream *stream, const struct stream_config *c
 	return strcmp(stream_config(stream)->section.name, config->section.name) == 0;
 }
 
-static struct stream *find_stream(const struct camera *camera, const struct stream_config *config)
+struct stream *camera_find_stream(const struct camera *camera, const struct stream_config *config)
 {
 	for (unsigned i = 0; i < camera->stream_count; i++)
 		if (same_name(camera->streams[i], config))
@@ -395,28 +394,10 @@ static struct stream *find_stream(const struct camera *camera, const struct stre
 	return NULL;
 }
 
-int camera_check(const struct camera *camera, const struct config *config,
-		 struct camring_error *error)
+const struct source_info *camera_mode(const struct camera *camera,
+				      const struct camera_config *config)
 {
-	const struct camera_config *own = config_find_camera(config, camera_name(camera));
-	struct camring_picture picture;
-
-	if (!own || !same_keys(own, camera->config) || !camera->feed.info)
-		return 0;
-	for (unsigned i = 0; i < config->stream_count; i++) {
-		const struct stream_config *stream = config->streams[i];
-		const struct camring_settings settings = { camera->info.input,
-							   stream->settings.output };
-		const struct stream *running = find_stream(camera, stream);
-
-		if (stream->camera != own || (running && stream_fails_with(running, stream)))
-			continue;
-		if (output_describe(&settings, &picture, error) < 0 ||
-		    (camera->info.mjpeg && settings.output.as.native &&
-		     masks_check_compressed(&settings.input, error) < 0))
-			return stream_config_locate(stream, -EINVAL, error);
-	}
-	return 0;
+	return same_keys(config, camera->config) ? camera->feed.info : NULL;
 }
 
 void camera_prune(struct camera *camera, const struct config *config)
@@ -438,7 +419,7 @@ void camera_prune(struct camera *camera, const struct config *config)
 static int update_stream(struct camera *camera, const struct stream_config *config, bool renew,
 			 struct camring_error *error)
 {
-	struct stream *stream = find_stream(camera, config);
+	struct stream *stream = camera_find_stream(camera, config);
 
 	if (!stream) {
 		int err = stream_new(&camera->feed, config, &stream, error);

@@ -25,9 +25,12 @@ int camera_new(struct camera_host *host, const struct config *config,
 void camera_free(struct camera *camera);
 CAMRING_DEFINE_AUTO(camera)
 
-/* Checks its streams in @config against the mode that it has, if @config leaves that alone. */
-int camera_check(const struct camera *camera, const struct config *config,
-		 struct camring_error *error);
+/* The mode that it would keep under @config. NULL if it has none, or would be reopened. */
+const struct source_info *camera_mode(const struct camera *camera,
+				      const struct camera_config *config);
+
+/* Its stream of that name, or NULL. */
+struct stream *camera_find_stream(const struct camera *camera, const struct stream_config *config);
 
 /* Frees the streams that @config does not give to this camera. */
 void camera_prune(struct camera *camera, const struct config *config);
@@ -46,7 +49,7 @@ void camera_start(struct camera *camera);
 void camera_cancel(struct camera *camera);
 
 const char *camera_name(const struct camera *camera);
-const struct camring_engine *camera_engine(const struct camera *camera);
+struct camring_engine *camera_engine(const struct camera *camera);
 
 /* "streaming", "stalled", "offline" or "idle". */
 const char *camera_condition(const struct camera *camera);

@@ -6,21 +6,17 @@
 
 #include "daemon/log.h"
 
-static bool same_engines(const struct fleet *fleet, const struct config *config)
+bool fleet_keeps_engines(const struct fleet *fleet, const struct config *config)
 {
 	return memcmp(&fleet->settings, &config->settings, sizeof(config->settings)) == 0;
 }
 
-int fleet_check(const struct fleet *fleet, const struct config *config, struct camring_error *error)
+struct camera *fleet_find_camera(const struct fleet *fleet, const struct camera_config *config)
 {
-	CAMRING_AUTO(camera) *trial = NULL;
-	int err = 0;
-
-	if (!same_engines(fleet, config) && config->camera_count > 0)
-		err = camera_new(fleet->host, config, config->cameras[0], &trial, error);
-	for (unsigned i = 0; i < fleet->count && err == 0; i++)
-		err = camera_check(fleet->cameras[i], config, error);
-	return err;
+	for (unsigned i = 0; i < fleet->count; i++)
+		if (strcasecmp(camera_name(fleet->cameras[i]), config->section.name) == 0)
+			return fleet->cameras[i];
+	return NULL;
 }
 
 void fleet_clear(struct fleet *fleet)
@@ -36,7 +32,7 @@ static void prune(struct fleet *fleet, const struct config *config)
 {
 	unsigned kept = 0;
 
-	if (!same_engines(fleet, config))
+	if (!fleet_keeps_engines(fleet, config))
 		fleet_clear(fleet);
 	fleet->settings = config->settings;
 	for (unsigned i = 0; i < fleet->count; i++) {
@@ -66,9 +62,8 @@ static void log_engine(struct fleet *fleet, const struct camring_engine *engine)
 static int add_if_new(struct fleet *fleet, const struct config *config,
 		      const struct camera_config *camera, struct camring_error *error)
 {
-	for (unsigned i = 0; i < fleet->count; i++)
-		if (strcasecmp(camera_name(fleet->cameras[i]), camera->section.name) == 0)
-			return 0;
+	if (fleet_find_camera(fleet, camera))
+		return 0;
 
 	int err = camera_new(fleet->host, config, camera, &fleet->cameras[fleet->count], error);
 

@@ -12,9 +12,11 @@ struct fleet {
 	char logged_engine[512];
 };
 
-/* Finds what it can of @config's faults, with the cameras' present modes, and changes nothing. */
-int fleet_check(const struct fleet *fleet, const struct config *config,
-		struct camring_error *error);
+/* Whether @config leaves the engines, and so the cameras, as they are. */
+bool fleet_keeps_engines(const struct fleet *fleet, const struct config *config);
+
+/* The camera of that name, or NULL. */
+struct camera *fleet_find_camera(const struct fleet *fleet, const struct camera_config *config);
 
 /*
  * Starts, changes and frees cameras and streams to match @config. After a failure they point into

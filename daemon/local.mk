@@ -31,10 +31,14 @@ camringd_SOURCES = \
 	daemon/fleet.h \
 	daemon/main.c \
 	daemon/pacer.h \
+	daemon/rehearsal.c \
+	daemon/rehearsal.h \
 	daemon/service.c \
 	daemon/service.h \
 	daemon/stop.c \
 	daemon/stop.h \
+	daemon/stream-plan.c \
+	daemon/stream-plan.h \
 	daemon/stream.c \
 	daemon/stream.h \
 	daemon/worker.c \

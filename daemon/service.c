@@ -11,6 +11,7 @@
 #include "daemon/config/discover.h"
 #include "daemon/fleet.h"
 #include "daemon/log.h"
+#include "daemon/rehearsal.h"
 #include "daemon/stop.h"
 
 /*
@@ -81,7 +82,7 @@ static int begin_trial(struct service *service, struct config **config, struct c
 	int err = (*config)->automatic ? discover(service, *config, error) : 0;
 
 	if (err == 0 && service->started)
-		err = fleet_check(&service->fleet, *config, error);
+		err = rehearse(&service->fleet, *config, error);
 	if (err < 0)
 		return err;
 	service->fallback = service->config;

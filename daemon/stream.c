@@ -2,28 +2,19 @@
 #include "daemon/stream.h"
 
 #include <errno.h>
-#include <math.h>
 #include <string.h>
 
 #include "common/picture.h"
 #include "daemon/image/assets.h"
 #include "daemon/log.h"
-#include "draw/mask.h"
-
-/* An outlet, and what it was planned from. */
-struct plan {
-	struct outlet outlet;
-	struct camring_settings settings;
-	bool mjpeg;
-	double fps;
-};
+#include "daemon/stream-plan.h"
 
 struct stream {
 	struct feed *feed;
 	const struct stream_config *config;
 	struct ring_writer *writer;
 	struct ring_settings ring;
-	struct plan *plan; /* NULL while it has no frames to give */
+	struct stream_plan *plan; /* NULL while it has no frames to give */
 	unsigned readers;
 	bool unregistered; /* CUDA refused some of the ring */
 	bool ring_is_new;  /* the next memory to register is another ring's first */
@@ -32,101 +23,14 @@ struct stream {
 	struct log_limit refusals, changes;
 };
 
-static void plan_free(struct plan *plan)
+/* Takes effect between two frames. */
+static void switch_plan(struct stream *stream, struct stream_plan *plan)
 {
 	if (plan)
-		camring_pipeline_free(plan->outlet.pipeline);
-	free(plan);
-}
-
-CAMRING_DEFINE_AUTO(plan)
-
-static bool plan_suits_camera(const struct plan *plan, const struct source_info *info)
-{
-	return !info || (plan->mjpeg == info->mjpeg &&
-			 memcmp(&plan->settings.input, &info->input, sizeof(info->input)) == 0);
-}
-
-static bool plan_suits_stream(const struct plan *plan, const struct stream_settings *settings)
-{
-	return plan->fps == settings->fps &&
-	       assets_and_keys_equal(&plan->settings.output, &settings->output);
-}
-
-static int plan_compressed(struct plan *plan, struct camring_error *error)
-{
-	const struct size *size = &plan->settings.input.size;
-	int err = masks_check_compressed(&plan->settings.input, error)
-			  ?: output_describe(&plan->settings, &plan->outlet.picture, error);
-
-	if (err < 0)
-		return err;
-	return picture_init(&plan->outlet.picture, format_get(CAMRING_FORMAT_MJPEG),
-			    CAMRING_LAYOUT_HWC, size->width, size->height, 0);
-}
-
-static int plan_pipeline(struct plan *plan, struct camring_engine *engine,
-			 struct camring_error *error)
-{
-	int err = camring_pipeline_new(engine, &plan->settings, &plan->outlet.pipeline, error);
-
-	if (err == 0)
-		plan->outlet.picture =
-			*camring_pipeline_picture(plan->outlet.pipeline, CAMRING_OUTPUT);
-	return err;
-}
-
-static int check_memory(const struct stream *stream, struct camring_error *error)
-{
-	const struct stream_settings *settings = &stream->config->settings;
-
-	if (settings->memory != STREAM_MEMORY_GPU)
-		return 0;
-	if (camring_engine_backend(stream->feed->fanout.engine) != CAMRING_BACKEND_CUDA)
-		return error_blame(
-			error, CAMRING_OUTPUT, "memory",
-			"memory = gpu needs the CUDA back end, but this is %s; remove it",
-			camring_engine_describe(stream->feed->fanout.engine));
-	if (stream->feed->info->mjpeg && settings->output.as.native)
-		return error_blame(error, CAMRING_OUTPUT, "memory",
-				   "memory = gpu cannot hold MJPEG; remove it, or format = native");
-	return 0;
-}
-
-static int plan_new(const struct stream *stream, struct plan **out, struct camring_error *error)
-{
-	const struct stream_settings *settings = &stream->config->settings;
-	const struct source_info *info = stream->feed->info;
-	CAMRING_AUTO(plan) *plan = calloc(1, sizeof(*plan));
-
-	if (!plan)
-		return error_set(error, -ENOMEM, "out of memory");
-	memcpy(&plan->settings.input, &info->input, sizeof(info->input));
-	memcpy(&plan->settings.output, &settings->output, sizeof(settings->output));
-	plan->mjpeg = info->mjpeg;
-	plan->fps = settings->fps;
-	plan->outlet.writer = stream->writer;
-	plan->outlet.pacer.period_ns = settings->fps ? llround(NS_PER_S / settings->fps) : 0;
-
-	int err = check_memory(stream, error);
-
-	if (err == 0)
-		err = info->mjpeg && settings->output.as.native
-			      ? plan_compressed(plan, error)
-			      : plan_pipeline(plan, stream->feed->fanout.engine, error);
-	if (err < 0)
-		return err;
-	plan->outlet.geometry = output_geometry(&plan->settings);
-	*out = CAMRING_MOVE(plan);
-	return 0;
-}
-
-/* Takes effect between two frames. */
-static void switch_plan(struct stream *stream, struct plan *plan)
-{
+		plan->outlet.writer = stream->writer;
 	fanout_replace(&stream->feed->fanout, stream->plan ? &stream->plan->outlet : NULL,
 		       plan ? &plan->outlet : NULL);
-	plan_free(stream->plan);
+	stream_plan_free(stream->plan);
 	stream->plan = plan;
 }
 
@@ -291,31 +195,26 @@ static int replace_ring(struct stream *stream, const struct ring_settings *renew
 	return err;
 }
 
-static bool same_picture(const struct plan *one, const struct plan *other)
-{
-	return one && other &&
-	       memcmp(&one->outlet.picture, &other->outlet.picture, sizeof(one->outlet.picture)) ==
-		       0;
-}
-
 static int update(struct stream *stream, bool renew, struct camring_error *error)
 {
 	const struct stream_settings *settings = &stream->config->settings;
 	const struct feed *feed = stream->feed;
-	CAMRING_AUTO(plan) *plan = NULL;
+	CAMRING_AUTO(stream_plan) *plan = NULL;
 	struct ring_settings ring;
 
 	directory_ring_settings(feed->directory, settings, &ring);
 	renew |= memcmp(&ring, &stream->ring, sizeof(ring)) != 0;
-	if (!renew && stream->plan && plan_suits_camera(stream->plan, feed->info) &&
-	    plan_suits_stream(stream->plan, settings))
+	if (!renew && stream->plan && stream_plan_suits_camera(stream->plan, feed->info) &&
+	    stream_plan_suits_stream(stream->plan, settings))
 		return 0;
 
-	int err = feed->info ? plan_new(stream, &plan, error) : 0;
+	int err = feed->info
+			  ? stream_plan_new(feed->fanout.engine, feed->info, settings, &plan, error)
+			  : 0;
 
 	if (err < 0)
 		return err;
-	if (renew || !same_picture(stream->plan, plan)) {
+	if (renew || !stream_plan_same_picture(stream->plan, plan)) {
 		switch_plan(stream, NULL);
 		err = replace_ring(stream, renew ? &ring : NULL,
 				   plan ? &plan->outlet.picture : NULL, error);
@@ -338,7 +237,7 @@ int stream_update(struct stream *stream, const struct stream_config *config, boo
 
 	if (err < 0) {
 		stream_config_locate(config, err, error);
-		if (stream->plan && !plan_suits_camera(stream->plan, stream->feed->info))
+		if (stream->plan && !stream_plan_suits_camera(stream->plan, stream->feed->info))
 			switch_plan(stream, NULL);
 		if (!stream->plan) {
 			stream->problem = *error;
@@ -349,13 +248,18 @@ int stream_update(struct stream *stream, const struct stream_config *config, boo
 	return err;
 }
 
-bool stream_fails_with(const struct stream *stream, const struct stream_config *config)
+bool stream_has_keys(const struct stream *stream, const struct stream_config *config)
 {
 	const struct stream_settings *old = &stream->config->settings, *new = &config->settings;
 	size_t skip = sizeof(old->output);
 
-	return *stream->problem.text && assets_and_keys_equal(&old->output, &new->output) &&
+	return assets_and_keys_equal(&old->output, &new->output) &&
 	       memcmp((const char *)old + skip, (const char *)new + skip, sizeof(*old) - skip) == 0;
+}
+
+bool stream_fails_with(const struct stream *stream, const struct stream_config *config)
+{
+	return *stream->problem.text && stream_has_keys(stream, config);
 }
 
 const struct stream_config *stream_config(const struct stream *stream)

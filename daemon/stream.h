@@ -32,6 +32,9 @@ CAMRING_DEFINE_AUTO(stream)
 int stream_update(struct stream *stream, const struct stream_config *config, bool renew,
 		  struct camring_error *error);
 
+/* Whether @config says what its own does. */
+bool stream_has_keys(const struct stream *stream, const struct stream_config *config);
+
 /* Whether it is offline by a fault of its own, with these very keys. */
 bool stream_fails_with(const struct stream *stream, const struct stream_config *config);
 

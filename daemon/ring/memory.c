@@ -14,6 +14,9 @@
 
 #define MIB (UINT64_C(1) << 20)
 
+#define SHM_TOO_SMALL "/dev/shm is too small: the ring needs "
+#define SHM_REMEDY "; enlarge it (in Docker, --shm-size), or lower slots"
+
 /* Anything more, and a reader could reopen its descriptor writable through /proc. */
 #define RING_FILE_MODE 0400
 
@@ -59,6 +62,29 @@ static int plan(struct ring_geometry *geometry, const struct ring_settings *sett
 	return 0;
 }
 
+int ring_memory_check(const struct ring_settings *settings, const struct camring_picture *picture,
+		      struct camring_error *error)
+{
+	struct ring_geometry geometry;
+	struct statvfs space = { 0 };
+	int err = plan(&geometry, settings, picture, error);
+
+	if (err < 0 || settings->on_gpu)
+		return err;
+	statvfs("/dev/shm", &space);
+
+	uint64_t all_bytes = (uint64_t)space.f_blocks * space.f_frsize;
+	uint64_t bytes =
+		ring_slot_offset(&geometry, slots_for(settings->history, CAMRING_DEFAULT_HOLDS));
+
+	if (all_bytes && bytes > all_bytes)
+		return error_set(error, -ENOSPC,
+				 SHM_TOO_SMALL "%" PRIu64 " bytes, and it has %" PRIu64
+					       " in all" SHM_REMEDY,
+				 bytes, all_bytes);
+	return 0;
+}
+
 /* The name lives only until both descriptors are open. */
 static int create_file(struct ring_memory *memory, struct camring_error *error)
 {
@@ -100,9 +126,8 @@ static int allocate(const struct ring_memory *memory, uint64_t from, uint64_t to
 		while (err == EINTR);
 	if (err == ENOSPC)
 		return error_set(error, -err,
-				 "/dev/shm is too small: the ring needs %" PRIu64
-				 " %sbytes, and %" PRIu64
-				 " are free; enlarge it (in Docker, --shm-size), or lower slots",
+				 SHM_TOO_SMALL "%" PRIu64 " %sbytes, and %" PRIu64
+					       " are free" SHM_REMEDY,
 				 to - from, from ? "more " : "", free_bytes);
 	if (err)
 		return error_set(error, -err, "cannot take %" PRIu64 " bytes in /dev/shm: %s",

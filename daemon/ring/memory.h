@@ -17,6 +17,10 @@ struct ring_memory {
 	bool registered[RING_MAX_SLOTS]; /* the hook took a run of slots that starts here */
 };
 
+/* Fails if no such ring could be made, however much else were freed. It takes nothing. */
+int ring_memory_check(const struct ring_settings *settings, const struct camring_picture *picture,
+		      struct camring_error *error);
+
 /* Starts offline, with room for one reader. @picture may be NULL. @hooks must outlive it. */
 int ring_memory_new(const struct ring_settings *settings, const struct camring_picture *picture,
 		    const struct ring_hooks *hooks, struct ring_memory **memory,

@@ -96,6 +96,26 @@ static bool is_in_the_way(const char *path)
 	return lstat(path, &file) == 0 && !S_ISSOCK(file.st_mode);
 }
 
+static int check_place(const struct ring_name *name, struct camring_error *error)
+{
+	if (is_in_the_way(name->public.sun_path))
+		return error_set(error, -EEXIST,
+				 "%s is there and is no socket; move it, or rename the stream",
+				 name->public.sun_path);
+	return 0;
+}
+
+int ring_name_check(const char *directory, const char *text, struct camring_error *error)
+{
+	struct ring_name *name = NULL;
+	int err = ring_name_claim(directory, text, &name, error);
+
+	if (name)
+		err = check_place(name, error);
+	ring_name_free(name);
+	return err;
+}
+
 static void remove_socket(const char *path)
 {
 	if (!is_in_the_way(path))
@@ -158,10 +178,8 @@ int ring_name_listen(const struct ring_name *name, const struct ring_settings *s
 	CAMRING_AUTO_CLOSE int fd =
 		socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 
-	if (is_in_the_way(name->public.sun_path))
-		return error_set(error, -EEXIST,
-				 "%s is there and is no socket; move it, or rename the stream",
-				 name->public.sun_path);
+	if (check_place(name, error) < 0)
+		return -EEXIST;
 	remove_socket(path);
 	if (fd < 0 || bind(fd, (const struct sockaddr *)&name->hidden, sizeof(name->hidden)) < 0)
 		return fail_on(error, "create", path);

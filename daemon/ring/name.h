@@ -10,6 +10,9 @@ struct ring_name;
 int ring_name_claim(const char *directory, const char *text, struct ring_name **name,
 		    struct camring_error *error);
 
+/* Whether it could be claimed and given a socket now. */
+int ring_name_check(const char *directory, const char *text, struct camring_error *error);
+
 /* Removes the socket too. */
 void ring_name_free(struct ring_name *name);
 

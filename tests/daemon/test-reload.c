@@ -214,6 +214,14 @@ static const struct {
 	{ BEFORE "[stream taken]\n", "[stream taken]" },
 	{ BEFORE "[camera rear]\ndevice = /dev/video1\nsize = 8x8\n[stream rear]\ncamera = rear\n",
 	  "camring.ini:12: [camera rear]" },
+	/* These also change or remove a stream, which must not be touched on the way. */
+	{ BEFORE "format = rgba32f\nmax_memory = 64K\n", "max_memory is too small" },
+	{ BEFORE "format = rgba32f\nsize = 16384x16384\n", "/dev/shm is too small" },
+	{ BEFORE "format = gray8\n[stream taken]\n", "another camringd" },
+	{ BEFORE "format = gray8\n[stream file]\n", "is no socket" },
+	{ BEFORE "format = gray8\n[stream gpu]\nmemory = gpu\n", "needs the CUDA back end" },
+	{ FAKE_CAMERA STEADY REAR "[stream rear]\ncamera = rear\nmax_memory = 64K\n",
+	  "max_memory is too small" },
 };
 
 START_TEST(a_bad_file_changes_nothing_and_says_why)
@@ -228,6 +236,7 @@ START_TEST(a_bad_file_changes_nothing_and_says_why)
 	bool new_ring;
 
 	camring_close(open_stream("taken", CAMRING_LATEST));
+	write_file(text_printf("%s/file", scene.daemon->directory), "", 0);
 	camringd_reload(scene.daemon, bad_files[_i].file);
 	assert_contains(camringd_log(scene.daemon), bad_files[_i].message);
 	assert_contains(scene.daemon->status, "the last reload was refused");
