@@ -112,24 +112,69 @@ static double processor_seconds(pid_t pid)
 	return (double)time.tv_sec + (double)time.tv_nsec / NS_PER_S;
 }
 
-START_TEST(a_slow_kernel_is_slept_through_while_its_buffer_is_held)
+START_TEST(a_buffer_is_held_through_a_slow_kernel)
 {
-	struct fake_cuda *fake = fake_cuda_new();
-
-	fake->kernel_us = 20000;
+	fake_cuda_new()->kernel_us = 20000;
 	fake_camera_plug("video0", SCRIBBLED);
 
 	struct camringd *daemon = start_on_fake_cuda(FAKE_CAMERA "[stream front]\n");
 	struct camring *ring = open_stream("front", CAMRING_LATEST);
-	double before = processor_seconds(daemon->program.pid);
+
+	read_numbered(ring, 20);
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
+/* Counted per frame, so that a loaded machine cannot hide a spin by delivering fewer. */
+START_TEST(a_10_ms_kernel_at_30_fps_takes_under_a_tenth_of_a_core)
+{
+	struct fake_cuda *fake = fake_cuda_new();
+
+	fake->kernel_us = 10000;
+	fake_camera_plug("video0", "mode = GREY 16x16 30\nfill = counter\nquantization = 1\n");
+
+	struct camringd *daemon = start_on_fake_cuda(FAKE_CAMERA "[stream front]\n");
+	struct camring *ring = open_stream("front", CAMRING_LATEST);
+
+	read_numbered(ring, 1);
+
+	double before_s = processor_seconds(daemon->program.pid);
 	uint64_t launches = fake->launches;
 
 	read_numbered(ring, 20);
-	/* Spinning would take all of the kernels' time. */
-	ck_assert_double_lt(processor_seconds(daemon->program.pid) - before,
-			    0.3 * (double)(fake->launches - launches) * fake->kernel_us / 1e6);
+	ck_assert_double_lt(processor_seconds(daemon->program.pid) - before_s,
+			    0.1 * (double)(fake->launches - launches) / 30);
 	camring_close(ring);
 	camringd_stop(daemon);
+	fake_cuda_assert_clean(fake); /* A wait that would spin on a real driver is a misuse. */
+}
+END_TEST
+
+START_TEST(replugs_new_sizes_and_reloads_leave_nothing_with_cuda)
+{
+	const char *camera = _i ? SMALL_MODE "refuse_userptr = third_qbuf\n" : SMALL_MODE;
+	struct fake_cuda *fake = fake_cuda_new();
+	struct camringd *daemon = start_on_fake_cuda(FAKE_CAMERA TWO_STREAMS);
+	struct camring *ring = open_stream("front", CAMRING_LATEST);
+	struct camring *gray = open_stream("gray", CAMRING_LATEST);   /* so the frame is uploaded */
+	struct camring *third = open_stream("front", CAMRING_LATEST); /* so the ring grows */
+
+	for (unsigned width = 64; width < 128; width += 16) {
+		fake_camera_plug("video0", text_printf("%ssignal = %ux48\n", camera, width));
+		ck_assert_uint_eq(copy_frame(ring).width, width);
+		camringd_reload(daemon,
+				text_printf(FAKE_CAMERA TWO_STREAMS "slots = %u\n", width / 16));
+		copy_frame(gray);
+		copy_frame(third);
+		fake_camera_unplug("video0");
+		await_state(ring, CAMRING_OFFLINE);
+	}
+	camring_close(ring);
+	camring_close(gray);
+	camring_close(third);
+	camringd_stop(daemon);
+	fake_cuda_assert_clean(fake);
 }
 END_TEST
 
@@ -277,7 +322,9 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, stat_tells_the_copies_that_the_driver_sees, 0,
 			    ARRAY_SIZE(paths));
 	tcase_add_test(tests, slots_that_cuda_refuses_later_show_in_stat_until_the_next_ring);
-	tcase_add_test(tests, a_slow_kernel_is_slept_through_while_its_buffer_is_held);
+	tcase_add_test(tests, a_buffer_is_held_through_a_slow_kernel);
+	tcase_add_test(tests, a_10_ms_kernel_at_30_fps_takes_under_a_tenth_of_a_core);
+	tcase_add_loop_test(tests, replugs_new_sizes_and_reloads_leave_nothing_with_cuda, 0, 2);
 	tcase_add_test(tests, auto_falls_back_and_cuda_does_not);
 	tcase_add_test(tests, a_reload_changes_the_back_end);
 	tcase_add_loop_test(tests, each_call_failing_in_turn_gives_a_fallback_or_a_clean_exit, 0,

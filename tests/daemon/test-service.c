@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "daemon/pacer.h"
 #include "tests/daemon/reading.h"
@@ -51,6 +52,79 @@ START_TEST(sigterm_ends_it_though_a_reload_waits_for_a_stuck_thread)
 	ck_assert(camringd_await(daemon, "RELOADING=1", PATIENCE_MS));
 	camringd_stop(daemon);
 	camring_close(ring);
+}
+END_TEST
+
+static const struct {
+	const char *camera, *ini, *status;
+} conditions[] = {
+	{ SMALL_MODE, FAKE_CAMERA, "front streaming" },
+	{ SMALL_MODE "silent = yes\n", FAKE_CAMERA "triggered = yes\n", "front streaming" },
+	{ SMALL_MODE "silent = yes\n", FAKE_CAMERA "stall_timeout = 0.02\n", "front stalled" },
+	{ SMALL_MODE "fail_open = EBUSY\n", FAKE_CAMERA, "front offline" },
+	{ SMALL_MODE, NULL, "video0 idle" },
+};
+
+START_TEST(sigterm_in_any_state_exits_0_and_takes_the_socket_away)
+{
+	const char *ini = conditions[_i].ini;
+
+	fake_camera_plug("video0", conditions[_i].camera);
+
+	struct camringd *daemon =
+		start_with_fake_cameras(ini ? text_printf("%s[stream video0]\n", ini) : NULL);
+
+	if (!strstr(daemon->status, conditions[_i].status))
+		ck_assert(camringd_await(daemon, conditions[_i].status, PATIENCE_MS));
+	camringd_stop(daemon);
+	ck_assert_int_lt(access(text_printf("%s/video0", daemon->directory), F_OK), 0);
+}
+END_TEST
+
+static const struct {
+	const char *camera, *stream;
+} workloads[] = {
+	{ PATTERN_CAMERA "mask = 0,0,8x8\n", "[stream second]\nformat = native\n" },
+	{ PATTERN_CAMERA, "format = rgb16f\nlayout = chw\nsize = 32x32\nfit = letterbox\n" },
+	{ PATTERN_CAMERA "format = RG10\n", "" },
+	{ PATTERN_CAMERA "format = gray16\n", "colormap = turbo\nfilter = sobel\n" },
+	{ PATTERN_CAMERA, "text = {frame}\n" },
+	{ FAKE_CAMERA, "" },
+};
+
+static size_t allocations_after(struct camring *ring, int frames)
+{
+	size_t count;
+
+	while (frames-- > 0)
+		camring_release(ring, take_frame(ring));
+	read_file(mischief_path("allocations"), &count);
+	return count;
+}
+
+START_TEST(the_camera_thread_allocates_nothing_once_frames_flow)
+{
+	if (strstr(workloads[_i].stream, "text") && access(DEFAULT_FONT, R_OK) < 0)
+		SKIP_TEST("the default font is not installed");
+
+	/* Its camera is absent, so the one under test starts after the counting does. */
+	struct camringd *daemon =
+		start_with_mischief("[camera x]\ndevice = /dev/video9\n[stream x]\n", NULL);
+
+	fake_camera_plug("video0", SMALL_MODE);
+	make_mischief("allocations");
+	camringd_reload(daemon, text_printf("%s[stream front]\n%s", workloads[_i].camera,
+					    workloads[_i].stream));
+	ck_assert_msg(!strstr(daemon->status, "refused"), "%s", camringd_log(daemon));
+
+	struct camring *ring = open_stream("front", CAMRING_LATEST);
+	size_t at_start = allocations_after(ring, 15), later = allocations_after(ring, 15);
+
+	camring_close(ring);
+	camringd_stop(daemon);
+	if (at_start == 0)
+		SKIP_TEST("a sanitizer has taken malloc() over");
+	ck_assert_uint_eq(later, at_start);
 }
 END_TEST
 
@@ -127,6 +201,10 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, options_explain_themselves);
 	tcase_add_test(tests, a_stuck_thread_sets_the_watchdog_off);
 	tcase_add_test(tests, sigterm_ends_it_though_a_reload_waits_for_a_stuck_thread);
+	tcase_add_loop_test(tests, sigterm_in_any_state_exits_0_and_takes_the_socket_away, 0,
+			    ARRAY_SIZE(conditions));
+	tcase_add_loop_test(tests, the_camera_thread_allocates_nothing_once_frames_flow, 0,
+			    ARRAY_SIZE(workloads));
 	tcase_add_loop_test(tests, nothing_wakes_an_idle_daemon, 0, 2);
 	tcase_add_loop_test(tests, thinned_frames_are_even_in_spite_of_jitter, 0,
 			    ARRAY_SIZE(rates));
