@@ -116,6 +116,17 @@ START_TEST(size_rate_and_controls_take_effect)
 }
 END_TEST
 
+/* The control reaches 120 fps in every mode. */
+START_TEST(a_slow_mode_gets_its_rate_too)
+{
+	CAMRING_AUTO(source) *source =
+		start_camera(TEGRA "mode = RG10 256x128 21\nsilent = yes", "fps=20");
+
+	ck_assert_int_eq(fake_camera_control("video0", "frame_rate"), 20000000);
+	assert_near(source_info(source)->fps, 20, 0);
+}
+END_TEST
+
 START_TEST(stamps_from_the_future_are_corrected_or_distrusted)
 {
 	if (_i)
@@ -179,4 +190,5 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, stamps_from_the_future_are_corrected_or_distrusted, 0, 2);
 	tcase_add_test(tests, drops_are_counted_though_the_sequence_hides_them);
 	tcase_add_test(tests, exposure_never_outlasts_the_frame);
+	tcase_add_test(tests, a_slow_mode_gets_its_rate_too);
 }

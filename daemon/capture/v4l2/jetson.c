@@ -9,6 +9,7 @@
 #include "daemon/capture/v4l2/controls.h"
 
 #define STRIDE_MULTIPLE 64
+#define RATE_SLACK 1.25
 #define USUAL_RATE_FACTOR 1e6
 #define COMPATIBLE "/sys/firmware/devicetree/base/compatible"
 #define CLOCK_OFFSET "/sys/devices/system/clocksource/clocksource0/offset_ns"
@@ -69,9 +70,12 @@ double jetson_set_fps(const struct device *device, const struct camera_settings 
 
 	if (!control_by_name(device, "frame_rate", &rate) || rate.maximum <= 0)
 		return 0;
-	/* The unit is a power of ten from the device tree, and shows in the control's maximum. */
+	/*
+	 * The unit is a power of ten from the device tree, and shows in the control's maximum. That
+	 * may be a faster mode's rate, but is hardly below this one's.
+	 */
 	if (mode->rate_count && mode->rates[0] > 0)
-		factor = pow(10, round(log10((double)rate.maximum / mode->rates[0])));
+		factor = pow(10, floor(log10(RATE_SLACK * (double)rate.maximum / mode->rates[0])));
 	if (fps > 0)
 		set_if_free(device, settings, rate.name, llround(fps * factor));
 	return control_get(device, &rate, &value) == 0 ? (double)value / factor : 0;
