@@ -22,7 +22,9 @@ TESTS =
 
 sources = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$1)))
 
-dist_doc_DATA = README.md $(call sources,docs/*.md)
+# In their folders, so that the manual's links hold.
+nobase_dist_doc_DATA = README.md $(call sources,docs/*.md conf/*.ini \
+	examples/*.c examples/*.cpp examples/*.cu examples/*.py)
 # Not the whole folder, in which a package build leaves its own files.
 debian_files = $(call sources,$(addprefix debian/, \
 	changelog clean control copyright not-installed rules source/format \
@@ -54,4 +56,3 @@ include tests/vm/local.mk
 endif
 include systemd/local.mk
 include man/local.mk
-include examples/local.mk

@@ -10,6 +10,8 @@ libconfig_la_SOURCES = \
 	daemon/config/config.h \
 	daemon/config/discover.c \
 	daemon/config/discover.h \
+	daemon/config/hints.c \
+	daemon/config/hints.h \
 	daemon/config/ini-text.c \
 	daemon/config/ini-text.h \
 	daemon/config/keys.c \
@@ -46,6 +48,3 @@ camringd_SOURCES = \
 camringd_CPPFLAGS = $(AM_CPPFLAGS) -DSYSCONFDIR='"$(sysconfdir)"'
 camringd_CFLAGS = $(AM_CFLAGS) $(SYSTEMD_CFLAGS)
 camringd_LDADD = libconfig.la libring.la libcapture.la libimage.la liblog.la libkernels.la
-
-configurationsdir = $(docdir)/examples
-dist_configurations_DATA = $(wildcard $(srcdir)/conf/*.ini)

@@ -159,6 +159,11 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		cat->wait = true;
 	else if (key == ARGP_KEY_ARG && !cat->stream)
 		cat->stream = text;
+	else if (key == ARGP_KEY_ARG)
+		argp_error(state,
+			   "this takes one stream, and writes to standard output; for a file, add "
+			   "> before %s",
+			   text);
 	else if (key == ARGP_KEY_NO_ARGS)
 		argp_error(state, "name a stream; `camring list` shows them");
 	else if (key == ARGP_KEY_END && isatty(STDOUT_FILENO))

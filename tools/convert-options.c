@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "daemon/capture/settings.h"
+#include "daemon/config/hints.h"
 
 #define MAX_KEYS 256
 
@@ -63,7 +64,8 @@ static int take_key(struct parsing *parsing, enum camring_side side, const char 
 	char *equals = copy ? strchr(copy, '=') : NULL;
 
 	if (!equals)
-		return error_set(error, -EINVAL, "'%s' is not KEY=VALUE", pair);
+		return error_set(error, -EINVAL,
+				 "'%s' is not KEY=VALUE; files need no option before them", pair);
 	*equals = '\0';
 
 	const char *key = trim(copy);
@@ -74,6 +76,8 @@ static int take_key(struct parsing *parsing, enum camring_side side, const char 
 	if (!setting && setting_find(sides[side].daemon_only, key))
 		return error_set(error, -EINVAL,
 				 "%s means something only to camringd; leave it out", key);
+	if (hint_refuse_foreign_key(key, error) < 0)
+		return -EINVAL;
 
 	int err = camring_settings_set(&parsing->options->settings, side, key, trim(equals + 1),
 				       error);
@@ -160,9 +164,7 @@ void convert_options_parse(int argc, char **argv, struct convert_options *option
 		"INPUT is Y4M, MJPEG, JPEG, PNG, or raw frames, which need -i format and -i size. "
 		"OUTPUT gets tightly packed frames, or one frame if it ends in .png, .ply or .pcd; "
 		"it changes only if all goes well. An ending that names a format, such as .nv12, "
-		"stands for the "
-		"key. "
-		"Either may be - for a pipe.\n\n"
+		"stands for the key. Either may be - for a pipe.\n\n"
 		"Example: camring convert -i size=640x480 -o format=gray8 clip.yuyv clip.raw"
 	};
 

@@ -3,16 +3,15 @@
 #include <error.h>
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 #include "common/clock.h"
 #include "daemon/capture/source.h"
 #include "daemon/image/assets.h"
-#include "daemon/image/cloud-file.h"
 #include "draw/mask.h"
 #include "tools/commands.h"
 #include "tools/convert-options.h"
-#include "tools/convert-output.h"
+#include "tools/endings.h"
+#include "tools/output.h"
 
 #define PROGRESS_AFTER_NS NS_PER_S
 #define PROGRESS_EVERY_NS (250 * NS_PER_MS)
@@ -32,40 +31,6 @@ struct conversion {
 	bool on_terminal;
 };
 
-static const char *ending_of(const char *path)
-{
-	const char *dot = strrchr(basename(path), '.');
-
-	return dot ? dot + 1 : "";
-}
-
-static bool is_one_of(const char *word, const char *const *words)
-{
-	while (*words && strcasecmp(*words, word) != 0)
-		words++;
-	return *words;
-}
-
-/* Bare pixels under such a name would only look like a damaged file. */
-static int check_ending(const char *ending, bool compressed, struct camring_error *why)
-{
-	static const char *const jpeg[] = { "jpg", "jpeg", "mjpg", "mjpeg", NULL };
-	static const char *const others[] = { "y4m", "bmp", "tif", "tiff", "gif", "webp", "ppm",
-					      "pgm", "npy", "avi", "mkv",  "mp4", NULL };
-	static const char *const stills[] = { "png", "ply", "pcd", NULL };
-
-	if (compressed && is_one_of(ending, stills))
-		return error_set(why, -EINVAL,
-				 "a .%s file cannot hold mjpeg; leave -o format=native out",
-				 ending);
-	if (is_one_of(ending, others) || (!compressed && is_one_of(ending, jpeg)))
-		return error_set(why, -EINVAL,
-				 "cannot make a .%s file; name the output .png, or .raw for bare "
-				 "frames",
-				 ending);
-	return 0;
-}
-
 static int refuse_second_frame(const struct conversion *conversion, struct camring_error *why)
 {
 	return error_set(why, -EINVAL,
@@ -79,24 +44,23 @@ static int plan(struct conversion *conversion, struct camring_error *why)
 	struct convert_options *options = &conversion->options;
 	const struct source_info *info = source_info(conversion->source);
 	struct output_format *as = &options->settings.output.as;
-	const char *ending = ending_of(options->output_path);
-	bool cloud = cloud_file_is_named(options->output_path),
-	     compressed = info->mjpeg && as->native;
-	const struct format *named =
-		cloud ? format_get(CAMRING_FORMAT_XYZ32F) : format_from_name(ending);
+	bool compressed = info->mjpeg && as->native;
 
-	if (!as->format && !as->native && named && named->output)
-		as->format = named;
+	if (!as->format && !as->native)
+		as->format = ending_default_format(options->output_path);
 	options->settings.input = info->input;
-	conversion->still = cloud || strcasecmp(ending, "png") == 0;
+	conversion->still = ending_is_still(options->output_path);
 	if (conversion->still && info->frames > 1 && options->frames != 1)
 		return refuse_second_frame(conversion, why);
 
-	int err = check_ending(ending, compressed, why);
+	int err = compressed ? masks_check_compressed(&info->input, why) : 0;
 
-	if (err == 0 && compressed)
-		err = masks_check_compressed(&info->input, why);
 	err = err ?: output_describe(&options->settings, &conversion->picture, why);
+	if (err == 0)
+		err = ending_check_frames(
+			options->output_path,
+			format_get(compressed ? CAMRING_FORMAT_MJPEG : conversion->picture.format),
+			why);
 	return err ?: assets_load(&options->settings.output, basename(options->input_path), why);
 }
 

@@ -4,10 +4,12 @@ camring_SOURCES = \
 	tools/commands.h \
 	tools/convert-options.c \
 	tools/convert-options.h \
-	tools/convert-output.c \
-	tools/convert-output.h \
 	tools/convert.c \
-	tools/main.c
+	tools/endings.c \
+	tools/endings.h \
+	tools/main.c \
+	tools/output.c \
+	tools/output.h
 camring_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 camring_LDADD = libreader.la libconfig.la libcapture.la libimage.la libkernels.la $(JANSSON_LIBS)
 

@@ -49,6 +49,8 @@ static int dispatch(int argc, char **argv)
 {
 	struct suggestion suggestion = { .typed = argv[0] };
 
+	if (!strcmp(argv[0], "help") && argc > 1)
+		return dispatch(2, (char *[]){ argv[1], "--help", NULL });
 	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
 		print_usage(stdout);
 		return EXIT_SUCCESS;

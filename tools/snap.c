@@ -6,6 +6,8 @@
 #include "daemon/image/png.h"
 #include "tools/commands.h"
 #include "tools/common.h"
+#include "tools/endings.h"
+#include "tools/output.h"
 #include "tools/recoder.h"
 
 #define MS_PER_S 1000
@@ -14,6 +16,7 @@ struct snap {
 	const char *stream, *path;
 	int timeout_ms;
 	bool wait;
+	struct output *output;
 };
 
 static enum camring_format png_format_for(const struct camring_picture *picture)
@@ -30,10 +33,11 @@ static enum camring_format png_format_for(const struct camring_picture *picture)
 	return deep ? CAMRING_FORMAT_RGB16 : CAMRING_FORMAT_RGB8;
 }
 
-static int save(const struct camring_frame *frame, const char *path, struct camring_error *why)
+static int save(const struct snap *snap, const struct camring_frame *frame,
+		struct camring_error *why)
 {
-	if (cloud_file_applies(path, &frame->picture))
-		return cloud_file_write(path, path, &frame->picture, frame->data, why);
+	if (cloud_file_applies(snap->path, &frame->picture))
+		return output_write_still(snap->output, &frame->picture, frame->data, why);
 
 	CAMRING_AUTO(recoder) *recoder = NULL;
 	const void *pixels = NULL;
@@ -41,7 +45,8 @@ static int save(const struct camring_frame *frame, const char *path, struct camr
 
 	if (err == 0)
 		err = recoder_run(recoder, frame, &pixels, why);
-	return err < 0 ? err : png_file_write(path, recoder_picture(recoder), pixels, why);
+	return err < 0 ? err
+		       : output_write_still(snap->output, recoder_picture(recoder), pixels, why);
 }
 
 static int take(const struct snap *snap, struct camring *ring)
@@ -58,7 +63,7 @@ static int take(const struct snap *snap, struct camring *ring)
 	else if (err < 0)
 		error(0, 0, "%s", camring_last_error());
 	else if ((err = fetch_pixels(ring, held, &frame, &fetched)) == 0 &&
-		 (err = save(&frame, snap->path, &why)) < 0)
+		 (err = save(snap, &frame, &why) ?: output_commit(snap->output, &why)) < 0)
 		error(0, 0, "%s", why.text);
 	return err;
 }
@@ -90,25 +95,40 @@ static const struct argp_option options[] = {
 static const struct argp argp = {
 	options, parse_option, "STREAM FILE.png",
 	"Save a stream's next frame as a PNG, whatever its format.\v"
+	"FILE changes only if all goes well, and may be - for a pipe. "
 	"An xyz32f stream gives a view of its cloud, or the points if FILE ends in .ply or .pcd."
 };
+
+static int open_and_take(const struct snap *snap)
+{
+	struct camring *ring;
+	struct camring_options reading = { .holds = 1,
+					   .wait_ms = snap->wait ? snap->timeout_ms : 0 };
+	int err = camring_open(snap->stream, &reading, &ring);
+
+	if (err < 0) {
+		error(0, 0, "%s", camring_last_error());
+		return err;
+	}
+	err = take(snap, ring);
+	camring_close(ring);
+	return err;
+}
 
 int command_snap(int argc, char **argv)
 {
 	struct snap snap = { .timeout_ms = 10 * MS_PER_S };
-	struct camring *ring;
+	struct camring_error why;
 
 	argp_parse(&argp, argc, argv, 0, NULL, &snap);
 
-	struct camring_options reading = { .holds = 1, .wait_ms = snap.wait ? snap.timeout_ms : 0 };
+	int err = ending_check_still(snap.path, &why)
+			  ?: output_new(snap.path, NULL, &snap.output, &why);
 
-	if (camring_open(snap.stream, &reading, &ring) < 0) {
-		error(0, 0, "%s", camring_last_error());
-		return EXIT_FAILURE;
-	}
-
-	int err = take(&snap, ring);
-
-	camring_close(ring);
+	if (err < 0)
+		error(0, 0, "%s", why.text);
+	else
+		err = open_and_take(&snap);
+	output_free(snap.output);
 	return err < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

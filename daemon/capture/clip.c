@@ -113,8 +113,9 @@ static int open_raw(struct clip *clip, struct camring_error *error)
 		const char *key = clip->input.format ? "size" : "format";
 
 		return error_blame(error, CAMRING_INPUT, key,
-				   "%s is not Y4M, JPEG or PNG, so it needs the key %s", clip->name,
-				   key);
+				   "%s is not Y4M, JPEG or PNG, so it needs the key %s; if it is "
+				   "compressed, let ffmpeg make Y4M or PNG of it",
+				   clip->name, key);
 	}
 	return 0;
 }

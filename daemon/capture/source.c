@@ -107,6 +107,12 @@ bool source_is_camera(const struct camera_settings *settings)
 	       !after_prefix(settings->device, "pattern:");
 }
 
+/* A camera that is not there is waited for, so a URL or a shell's ~ must not pass as one. */
+static bool looks_like_path(const char *device)
+{
+	return *device != '~' && device[strcspn(device, ":/")] == '/';
+}
+
 static int check_keys(const struct camera_settings *settings, struct camring_error *error)
 {
 	const char *needs_camera = settings->control_count		 ? settings->controls[0].key
@@ -128,7 +134,7 @@ static int check_keys(const struct camera_settings *settings, struct camring_err
 			error, CAMRING_INPUT, "mask",
 			"mask needs the key size, or it would hide the wrong part if the camera "
 			"came back with another; add it, as in size = 1920x1080");
-	if (source_is_camera(settings) && !strchr(settings->device, '/'))
+	if (source_is_camera(settings) && !looks_like_path(settings->device))
 		return error_blame(error, CAMRING_INPUT, "device",
 				   "device cannot be '%s'; it takes a path such as /dev/video0, "
 				   "file:PATH or pattern:bars",

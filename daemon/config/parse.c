@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "daemon/config/config.h"
+#include "daemon/config/hints.h"
 #include "daemon/config/ini-text.h"
 #include "ring/limits.h"
 
@@ -164,7 +165,8 @@ static int refuse_key(const struct reading *reading, const char *key, struct cam
 	if (!reading->section)
 		return error_set(error, -EINVAL,
 				 "'%s' needs a heading above it, such as [camera front]", key);
-	setting_unknown(reading->kind->tables, key, error);
+	if (hint_refuse_foreign_key(key, error) == 0)
+		setting_unknown(reading->kind->tables, key, error);
 	return -EINVAL;
 }
 
@@ -228,8 +230,12 @@ static int take_entry(void *context, const struct ini_entry *entry, struct camri
 
 	int err = reading->section ? store_entry(reading, entry, &key, error) : -ENOENT;
 
+	if (err == -ENOENT)
+		err = refuse_key(reading, entry->key, error);
+	if (err < 0 && reading->kind == &kinds[KIND_CAMERA])
+		hint_append_control(entry->key, error);
 	if (err < 0)
-		return err == -ENOENT ? refuse_key(reading, entry->key, error) : err;
+		return err;
 
 	const struct setting *setting = kind_find_key(reading->kind, key);
 	unsigned first = section_key_line(reading->section, key, 0);

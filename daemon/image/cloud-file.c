@@ -65,17 +65,17 @@ static void write_pcd(FILE *file, const struct camring_picture *picture,
 	write_points(file, picture, cloud, true);
 }
 
-static int write_view(const char *path, const struct camring_picture *picture,
+static int write_view(FILE *file, const char *name, const struct camring_picture *picture,
 		      const struct camring_image *cloud, struct camring_error *error)
 {
 	struct camring_picture view;
 	CAMRING_AUTO_FREE void *pixels = cloud_view(picture, cloud, &view);
 
-	return pixels ? png_file_write(path, &view, pixels, error)
+	return pixels ? png_file_put(file, name, &view, pixels, error)
 		      : error_set(error, -ENOMEM, "out of memory");
 }
 
-int cloud_file_write(const char *path, const char *name, const struct camring_picture *picture,
+int cloud_file_write(FILE *file, const char *name, const struct camring_picture *picture,
 		     const void *data, struct camring_error *error)
 {
 	struct camring_image cloud = camring_image_at(picture, data);
@@ -86,21 +86,14 @@ int cloud_file_write(const char *path, const char *name, const struct camring_pi
 				 "xyz32f, or name a .png file",
 				 name, format_get(picture->format)->name);
 	if (ends_in(name, "png"))
-		return write_view(path, picture, &cloud, error);
+		return write_view(file, name, picture, &cloud, error);
 	if (!cloud_file_is_named(name))
 		return error_set(
 			error, -EINVAL,
 			"cannot tell what %s should be; for points, end it in .ply, .pcd or .png",
 			name);
-
-	FILE *file = fopen(path, "we");
-
-	if (!file)
-		return error_set(error, -errno, "cannot write %s: %m", name);
 	(ends_in(name, "ply") ? write_ply : write_pcd)(file, picture, &cloud);
-
-	bool failed = ferror(file);
-
-	return fclose(file) != 0 || failed ? error_set(error, -errno, "cannot write %s: %m", name)
-					   : 0;
+	return fflush(file) != 0 || ferror(file)
+		       ? error_set(error, -errno, "cannot write %s: %m", name)
+		       : 0;
 }

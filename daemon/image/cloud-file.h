@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "camring-kernels.h"
 
@@ -13,8 +14,8 @@ bool cloud_file_is_named(const char *name);
 bool cloud_file_applies(const char *name, const struct camring_picture *picture);
 
 /*
- * Writes to @path what @name's ending asks for. -EINVAL: that is unknown, or the frame is no cloud.
+ * Writes to @file what @name's ending asks for. -EINVAL: that is unknown, or the frame is no cloud.
  * -ENOMEM, or an errno of the file's.
  */
-int cloud_file_write(const char *path, const char *name, const struct camring_picture *picture,
+int cloud_file_write(FILE *file, const char *name, const struct camring_picture *picture,
 		     const void *data, struct camring_error *error);

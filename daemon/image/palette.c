@@ -10,7 +10,9 @@
 
 #define MAX_COLORS 65536
 #define MAX_LINE_BYTES 1024
+#define LINE_WIDTH "1024" /* the same, for scanf() */
 #define MAX_LINES (4 * MAX_COLORS)
+#define HEX_DIGITS "0123456789abcdefABCDEF"
 #define BOM "\ufeff"
 
 struct palette {
@@ -41,6 +43,16 @@ static int read_strip(const char *path, struct palette *palette, struct camring_
 	return 0;
 }
 
+/* "#f00" is a colour that we do not read, and "#N/A" or "#VALUE!" a spreadsheet's broken one. */
+static bool only_looks_like_comment(const char *line)
+{
+	size_t length = strcspn(line, " \t,;");
+
+	return *line == '#' && length > 3 &&
+	       (strspn(line + 1, HEX_DIGITS) == length - 1 || strchr("!?", line[length - 1]) ||
+		strncmp(line, "#N/A", length) == 0);
+}
+
 /* Leaves @rgb empty for a line that has no colour. */
 static bool read_line(char *line, struct numbers *rgb)
 {
@@ -50,26 +62,48 @@ static bool read_line(char *line, struct numbers *rgb)
 
 	if (strncmp(line, BOM, strlen(BOM)) == 0)
 		line += strlen(BOM);
-	line += strspn(line, " \t\r\n");
-	if (*line == '#' && strspn(line + 1, "0123456789abcdefABCDEF") == 6 &&
+	for (char *quote = line; (quote = strchr(quote, '"'));)
+		*quote = ' ';
+	line += strspn(line, " \t");
+	if (*line == '#' && strspn(line + 1, HEX_DIGITS) == 6 &&
 	    sscanf(line, "#%2x%2x%2x%c", &hex[0], &hex[1], &hex[2], &after) >= 3 &&
-	    strchr(" \t\r\n,", after)) {
+	    strchr(" \t,", after)) {
 		*rgb = (struct numbers){ 3, { hex[0], hex[1], hex[2] } };
 		return true;
 	}
-	line[strcspn(line, "#\r\n")] = '\0';
+	if (only_looks_like_comment(line))
+		return false;
+	line[strcspn(line, "#")] = '\0';
 	return !*line || *line == ';' || parse_list(&byte, line, LIST_OF(3), rgb);
+}
+
+/* Takes the rest of a line's ending, of any kind. False if the line goes on. */
+static bool end_line(FILE *file)
+{
+	int ending = getc(file);
+
+	if (ending == '\r') {
+		int next = getc(file);
+
+		if (next != '\n')
+			ungetc(next, file);
+	}
+	return ending == '\r' || ending == '\n' || ending == EOF;
 }
 
 static int read_lines(FILE *file, const char *path, struct palette *palette,
 		      struct camring_error *error)
 {
-	char line[MAX_LINE_BYTES + sizeof("\r\n")];
-
-	for (unsigned number = 1; fgets(line, sizeof(line), file); number++) {
+	for (unsigned number = 1; ungetc(getc(file), file) != EOF; number++) {
+		char line[MAX_LINE_BYTES + 1] = "";
 		struct numbers rgb = { 0 };
+		int length = 0;
 
-		if ((!strchr(line, '\n') && !feof(file)) || !read_line(line, &rgb))
+		/* It matches nothing on an empty line. A NUL makes the text shorter than @length.
+		 */
+		if (fscanf(file, "%" LINE_WIDTH "[^\r\n]%n", line, &length) == EOF)
+			break;
+		if (!end_line(file) || strlen(line) != (size_t)length || !read_line(line, &rgb))
 			return error_set(
 				error, -EINVAL,
 				"%s:%u: this is no colour; a palette is a PNG, or UTF-8 text whose "

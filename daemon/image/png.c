@@ -63,8 +63,8 @@ static bool encode(png_structp png, png_infop info, FILE *file,
 	return true;
 }
 
-int png_file_write(const char *path, const struct camring_picture *picture, const void *data,
-		   struct camring_error *error)
+int png_file_put(FILE *file, const char *name, const struct camring_picture *picture,
+		 const void *data, struct camring_error *error)
 {
 	if (!png_file_takes(picture))
 		return error_set(error, -EINVAL,
@@ -72,11 +72,6 @@ int png_file_write(const char *path, const struct camring_picture *picture, cons
 				 "RGBA or BGRA in 8 or 16 bits",
 				 picture->layout == CAMRING_LAYOUT_CHW ? "planar " : "",
 				 format_get(picture->format)->name);
-
-	FILE *file = fopen(path, "we");
-
-	if (!file)
-		return error_set(error, -errno, "cannot write %s: %m", path);
 
 	struct failure failure = { ENOMEM };
 	png_structp png =
@@ -87,9 +82,9 @@ int png_file_write(const char *path, const struct camring_picture *picture, cons
 	if (!info || !encode(png, info, file, picture, data))
 		cause = failure.system_error ? failure.system_error : EIO;
 	png_destroy_write_struct(&png, &info);
-	if (fclose(file) != 0 && !cause)
+	if (fflush(file) != 0 && !cause)
 		cause = errno;
-	return cause ? error_set(error, -cause, "cannot write %s: %s", path, strerror(cause)) : 0;
+	return cause ? error_set(error, -cause, "cannot write %s: %s", name, strerror(cause)) : 0;
 }
 
 static const struct format *choose_format(png_structp png, png_infop info, bool rgba8)

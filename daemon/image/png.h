@@ -7,12 +7,15 @@
 #include "camring-kernels.h"
 #include "common/format.h"
 
-/* Whether png_file_write() takes it: gray, RGB, BGR, RGBA and BGRA in 8 and 16 bits, and z16. */
+/* Whether png_file_put() takes it: gray, RGB, BGR, RGBA and BGRA in 8 and 16 bits, and z16. */
 bool png_file_takes(const struct camring_picture *picture);
 
-/* Writes the frame at @data. -EINVAL: PNG cannot hold it. Else an errno of the file's. */
-int png_file_write(const char *path, const struct camring_picture *picture, const void *data,
-		   struct camring_error *error);
+/*
+ * Writes the frame at @data, and flushes it. @name is for messages.
+ * -EINVAL: PNG cannot hold it. Else an errno of the file's.
+ */
+int png_file_put(FILE *file, const char *name, const struct camring_picture *picture,
+		 const void *data, struct camring_error *error);
 
 /*
  * Reads a PNG as tightly packed rgba8, into @pixels, which the caller frees.

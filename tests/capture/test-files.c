@@ -2,8 +2,8 @@
 /* Files of frames, PNG files and the test pattern. */
 #include <sys/stat.h>
 
-#include "daemon/image/png.h"
 #include "tests/capture/harness.h"
+#include "tests/support/png-file.h"
 
 static int open_once(const char *path, const char *keys, struct source **source)
 {
@@ -162,7 +162,7 @@ START_TEST(a_png_keeps_every_bit)
 	uint8_t *bytes;
 
 	random_clip(&picture, 1, &bytes);
-	ck_assert_int_eq(png_file_write(path, &picture, bytes, NULL), 0);
+	ck_assert_int_eq(save_png(path, &picture, bytes), 0);
 	ck_assert_int_eq(open_once(path, "", &source), 0);
 	ck_assert_str_eq(source_info(source)->input.format->name, png_formats[_i]);
 
@@ -185,7 +185,7 @@ START_TEST(any_png_can_be_read_as_rgba8)
 	const char *path = temp_file("a.png", "");
 	CAMRING_AUTO_FREE void *rgba = NULL;
 
-	ck_assert_int_eq(png_file_write(path, &picture, pixels[_i].bytes, NULL), 0);
+	ck_assert_int_eq(save_png(path, &picture, pixels[_i].bytes), 0);
 	ck_assert_int_eq(png_file_read_rgba8(path, &picture, &rgba, NULL), 0);
 	ck_assert_uint_eq(picture.format, CAMRING_FORMAT_RGBA8);
 	ck_assert_int_eq(memcmp(rgba, pixels[_i].rgba, 4), 0);
@@ -197,8 +197,8 @@ START_TEST(a_png_that_cannot_be_written_says_why)
 	struct camring_picture gray = packed_picture("gray8", 1, 1);
 	struct camring_picture yuyv = packed_picture("yuyv", 2, 1);
 
-	ck_assert_int_eq(png_file_write("/dev/full", &gray, "a", NULL), -ENOSPC);
-	ck_assert_int_eq(png_file_write(temp_file("a.png", ""), &yuyv, "abcd", NULL), -EINVAL);
+	ck_assert_int_eq(save_png("/dev/full", &gray, "a"), -ENOSPC);
+	ck_assert_int_eq(save_png(temp_file("a.png", ""), &yuyv, "abcd"), -EINVAL);
 }
 END_TEST
 

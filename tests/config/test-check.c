@@ -46,6 +46,11 @@ static const struct {
 	/* Both sections have this key. */
 	{ CAMERA "format = yuyv\npixel_range = 0,2\n[stream a]\nformat = rgb32f\npixel_range = 0,2",
 	  "a.ini:4: [camera a]: pixel_range" },
+	{ CAMERA "resolution = 640x480", "unknown key 'resolution'; use size = WIDTHxHEIGHT" },
+	{ CAMERA "gain = 3", "gain belongs under [stream NAME]; the camera's own is a control." },
+	{ CAMERA "exposure = 150", "it takes auto, off; the camera's own is a control." },
+	{ "[camera a]\ndevice = csi://0\n[stream a]", "a.ini:2: [camera a]: device cannot be" },
+	{ "[camera a]\ndevice = ~/camera\n[stream a]", "a.ini:2: [camera a]: device cannot be" },
 	{ "[camera a]\n[stream a]", "a.ini:1: [camera a]: device is missing" },
 	{ "[camera a]\ndevice = file:gone.yuyv\n[stream a]",
 	  "a.ini:2: [camera a]: cannot read gone.yuyv" },

@@ -96,6 +96,19 @@ START_TEST(endings_choose_png_and_formats)
 }
 END_TEST
 
+START_TEST(a_familys_ending_gives_its_usual_format_unless_another_is_asked_for)
+{
+	enter_scratch();
+	write_file("one.rgb8", "abc", 3);
+	assert_succeeds(CONVERT("-i", "size=1x1", "one.rgb8", "a.bgr"));
+	ck_assert_str_eq(read_file("a.bgr", NULL), "cba");
+	assert_succeeds(CONVERT("-i", "size=1x1", "-o", "format=rgb16", "one.rgb8", "a.rgb"));
+	ck_assert_str_eq(read_file("a.rgb", NULL), "aabbcc");
+	assert_succeeds(CONVERT(GRAY_2X2, "two", "a.yuv"));
+	ck_assert_uint_eq(strlen(read_file("a.yuv", NULL)), 2 * 6);
+}
+END_TEST
+
 START_TEST(y4m_describes_itself)
 {
 	enter_scratch();
@@ -142,6 +155,11 @@ static const struct {
 	{ "cat two | " GRAY "-i size=2x2 - new.png", "-n 1", 1 },
 	{ GRAY "-i size=4x2 -o format=rgb32f two new.png", "a PNG cannot hold rgb32f", 1 },
 	{ GRAY "-i size=2x2 two new.jpg", "cannot make a .jpg", 1 },
+	{ GRAY "-i size=2x2 two new.MOV", "cannot make a .MOV", 1 },
+	{ GRAY "-i size=2x2 two new.nv21", "cannot make a .nv21", 1 },
+	{ GRAY "-i size=2x2 -o format=gray8 two new.nv12", "would hold gray8, not nv12", 1 },
+	{ GRAY "-i width=2 two old", "use size = WIDTHxHEIGHT", 2 },
+	{ GRAY "-i size=2x2 two -o new.png", "files need no option", 2 },
 	{ GRAY "-i size=2x2 two /dev/full", "No space left", 1 },
 	{ "ulimit -f 1; " GRAY "-i size=64x64 -n 9 /dev/zero old", "File too large", 1 },
 	{ GRAY "-i size=2x2 two nowhere/new", "cannot write nowhere/new", 1 },
@@ -222,6 +240,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, pipes_work_and_padding_is_dropped);
 	tcase_add_test(tests, a_long_pipe_passes_in_little_memory);
 	tcase_add_test(tests, endings_choose_png_and_formats);
+	tcase_add_test(tests, a_familys_ending_gives_its_usual_format_unless_another_is_asked_for);
 	tcase_add_test(tests, y4m_describes_itself);
 	tcase_add_test(tests, a_damaged_mjpeg_frame_is_never_lost_silently);
 	tcase_add_loop_test(tests, a_refusal_names_the_cause_and_changes_no_file, 0,

@@ -10,8 +10,8 @@
 
 #include "common/picture.h"
 #include "daemon/image/palette.h"
-#include "daemon/image/png.h"
 #include "tests/daemon/reading.h"
+#include "tests/support/png-file.h"
 
 #define BLACK_MODE "mode = GREY 64x48 100\nscene = 0.0001\nquantization = 1\n"
 #define STREAM FAKE_CAMERA "[stream front]\n"
@@ -22,7 +22,7 @@ static void write_png(const char *path, unsigned width, unsigned height, const c
 
 	picture_init(&picture, format_get(CAMRING_FORMAT_RGBA8), CAMRING_LAYOUT_HWC, width, height,
 		     0);
-	ck_assert_int_eq(png_file_write(path, &picture, rgba, NULL), 0);
+	ck_assert_int_eq(save_png(path, &picture, rgba), 0);
 }
 
 static char *beside(const char *path, const char *name)
@@ -138,6 +138,8 @@ START_TEST(a_palette_means_the_same_however_it_is_saved)
 		"\ufeff# cold\r\n\r\n  0,0,255\r\n; mid\r\n0\t255\t0 # green\r\n[255, 0, 0],",
 		"0.0e+00 0.0e+00 1.0e+00\n0 1 0\n1.0 0 0\n",
 		"#0000ff\n#00FF00,\n#ff0000",
+		"#cold\r0 0 255\r\r0 255 0\r255 0 0\r",
+		"\"0\",\"0\",\"255\"\n\"#00ff00\"\n\"255\",\"0\",\"0\"\n",
 	};
 	const char *png = temp_file("strip.png", "");
 
@@ -149,6 +151,21 @@ START_TEST(a_palette_means_the_same_however_it_is_saved)
 			  "\0\xff\0\xff"
 			  "\xff\0\0\xff");
 		assert_blue_green_red(png);
+	}
+}
+END_TEST
+
+START_TEST(a_broken_colour_does_not_pass_as_a_comment)
+{
+	static const char *const lines[] = { "#f00", "#ff000080", "#ff000", "#VALUE!,0,0", "#N/A" };
+	struct colormap colormap = { 0 };
+	struct camring_error error;
+
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
+		const char *path = temp_file("a.txt", text_printf("0 0 0\n%s\n9 9 9\n", lines[i]));
+
+		ck_assert_int_lt(palette_file_read(path, &colormap, &error), 0);
+		assert_contains(error.text, "a.txt:2: this is no colour");
 	}
 }
 END_TEST
@@ -312,6 +329,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests,
 		       overlays_and_palettes_lie_beside_the_file_and_are_read_again_at_a_reload);
 	tcase_add_loop_test(tests, check_names_the_file_and_the_line, 0, ARRAY_SIZE(bad_files));
+	tcase_add_test(tests, a_broken_colour_does_not_pass_as_a_comment);
 	tcase_add_test(tests, a_palette_means_the_same_however_it_is_saved);
 	tcase_add_test(tests,
 		       the_daemon_fills_in_its_camera_and_each_frames_number_and_capture_time);

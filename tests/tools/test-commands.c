@@ -269,6 +269,10 @@ START_TEST(mistakes_are_explained)
 	expect_end(RUN_BUILT("camring", "cat"), 2, "name a stream");
 	expect_end(RUN_BUILT("camring", "cat", "front", "-n", "-3"), 2, "a whole number from 1");
 	expect_end(RUN_BUILT("camring", "snap", "front"), 2, "name a stream and a file");
+	expect_end(RUN_BUILT("camring", "cat", "front", "a.y4m"), 2, "add > before a.y4m");
+	expect_end(RUN_BUILT("camring", "snap", "front", text_printf("%s.jpg", png)), 1,
+		   "cannot make a .jpg");
+	assert_contains(RUN_BUILT("camring", "help", "snap").out, "--timeout");
 	expect_end(RUN_BUILT("camring", "snap", "rear", png), 1, "no daemon serves");
 	expect_end(RUN_BUILT("camring", "stat", "rear"), 1, "no daemon serves");
 

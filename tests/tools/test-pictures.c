@@ -105,6 +105,39 @@ START_TEST(snap_shows_the_right_colours)
 }
 END_TEST
 
+START_TEST(snap_writes_to_a_pipe)
+{
+	struct camringd *daemon = serve_colours(0);
+	struct outcome piped = RUN_BUILT("camring", "snap", "front", "-");
+	const char *path = temp_file("a.png", "");
+	struct camring_picture picture;
+	void *pixels;
+
+	camringd_stop(daemon);
+	write_file(path, piped.out, piped.out_size);
+	ck_assert_int_eq(png_file_read_rgba8(path, &picture, &pixels, NULL), 0);
+	expect_colours(keep(pixels), 0);
+}
+END_TEST
+
+START_TEST(a_snap_that_cannot_be_written_keeps_the_last_one)
+{
+	/* Noise, so that the PNG is past a limit which the reader's own page is not. */
+	random_fill(source, sizeof(source));
+
+	struct camringd *daemon = serve(source, sizeof(source), "format = rgb8", "size = 640x480");
+	const char *path = temp_file("a.png", "precious");
+	struct outcome outcome =
+		program_run(WORDS("sh", "-c", "ulimit -f 128; \"$0\" snap front \"$1\"",
+				  built_path("camring"), path),
+			    NULL, NULL);
+
+	camringd_stop(daemon);
+	assert_contains(outcome.err, "a.png: File too large");
+	ck_assert_str_eq(read_file(path, NULL), "precious");
+}
+END_TEST
+
 START_TEST(ffmpeg_reads_the_right_colours_from_cat)
 {
 	if (program_run(WORDS("sh", "-c", "command -v ffmpeg"), NULL, NULL).status != 0)
@@ -173,6 +206,8 @@ void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, snap_shows_the_right_colours, 0, ARRAY_SIZE(kinds));
 	tcase_add_loop_test(tests, ffmpeg_reads_the_right_colours_from_cat, 0, ARRAY_SIZE(kinds));
+	tcase_add_test(tests, snap_writes_to_a_pipe);
+	tcase_add_test(tests, a_snap_that_cannot_be_written_keeps_the_last_one);
 	tcase_add_test(tests, raw_output_is_the_streams_own_bytes);
 	tcase_add_test(tests, mjpeg_is_decoded_for_a_snap_and_kept_in_raw_output);
 	tcase_add_test(tests, mosaic_is_developed_for_a_snap);

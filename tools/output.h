@@ -7,7 +7,7 @@
 
 struct output;
 
-/* "-" is standard output. Refuses the file that @input_path names. One output at a time. */
+/* "-" is standard output. Refuses the file that @input_path names, if any. One at a time. */
 int output_new(const char *path, const char *input_path, struct output **output,
 	       struct camring_error *error);
 

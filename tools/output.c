@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "tools/convert-output.h"
+#include "tools/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +15,7 @@
 #define PIPE_BYTES (1 << 20)
 
 struct output {
-	const char *path, *name;
+	const char *name;
 	char *target; /* what the draft becomes; NULL if there is no draft */
 	int fd;
 };
@@ -93,8 +93,8 @@ int output_new(const char *path, const char *input_path, struct output **out,
 
 	if (!output)
 		return error_set(error, -ENOMEM, "out of memory");
-	*output = (struct output){ path, standard ? "standard output" : path, .fd = -1 };
-	if (exists && (S_ISREG(old.st_mode) || S_ISBLK(old.st_mode)) &&
+	*output = (struct output){ standard ? "standard output" : path, .fd = -1 };
+	if (input_path && exists && (S_ISREG(old.st_mode) || S_ISBLK(old.st_mode)) &&
 	    is_same_file(&old, input_path, STDIN_FILENO))
 		return error_set(error, -EINVAL, "%s is the input too; write to another file",
 				 output->name);
@@ -143,15 +143,18 @@ int output_write(struct output *output, const void *bytes, size_t size, struct c
 int output_write_still(struct output *output, const struct camring_picture *picture,
 		       const void *data, struct camring_error *error)
 {
-	const char *path = *draft ? draft : output->path;
-	int err = cloud_file_applies(output->name, picture)
-			  ? cloud_file_write(path, output->name, picture, data, error)
-			  : png_file_write(path, picture, data, error);
+	int fd = fcntl(output->fd, F_DUPFD_CLOEXEC, 0);
+	CAMRING_AUTO_FCLOSE FILE *file = fdopen(fd, "w");
 
-	if (err == 0 || err == -EINVAL)
+	if (!file) {
+		int err = write_failure(output, error);
+
+		descriptor_cleanup(&fd);
 		return err;
-	errno = -err;
-	return write_failure(output, error); /* by its own name, not the draft's */
+	}
+	return cloud_file_applies(output->name, picture)
+		       ? cloud_file_write(file, output->name, picture, data, error)
+		       : png_file_put(file, output->name, picture, data, error);
 }
 
 int output_commit(struct output *output, struct camring_error *error)
