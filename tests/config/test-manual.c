@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The manual's tables come from the code's. With $CAMRING_UPDATE_DOCS, this rewrites them. */
+/* The manual against the code. With $CAMRING_UPDATE_DOCS, this rewrites its tables of keys. */
 #include <string.h>
 
 #include "daemon/config/config.h"
@@ -107,8 +107,36 @@ START_TEST(the_examples_parse)
 }
 END_TEST
 
+/* They are what the tables' rows quote in their first cell. */
+START_TEST(the_programs_have_every_message_that_is_explained)
+{
+	char *page = read_file(source_path("docs/troubleshooting.md"), NULL);
+	size_t daemon_size, tool_size, count = 0;
+	const char *daemon = read_file(built_path("camringd"), &daemon_size);
+	const char *tool = read_file(built_path("camring"), &tool_size);
+	bool in_messages = false;
+
+	for (char *line; (line = strsep(&page, "\n"));) {
+		in_messages = *line == '|' && (in_messages || strstr(line, "| message |") == line);
+		for (char *cell = in_messages ? strtok(line, "|") : NULL;
+		     strsep(&cell, "`") && cell; count++) {
+			const char *message = strsep(&cell, "`");
+
+			/* Only a build with CUDA has the one, and only one without it the other. */
+			ck_assert_msg(
+				strstr(message, "cuda-archs") || strstr(message, "nvcc") ||
+					memmem(daemon, daemon_size, message, strlen(message)) ||
+					memmem(tool, tool_size, message, strlen(message)),
+				"no program says '%s'", message);
+		}
+	}
+	ck_assert_uint_gt(count, 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, the_tables_are_current);
 	tcase_add_test(tests, the_examples_parse);
+	tcase_add_test(tests, the_programs_have_every_message_that_is_explained);
 }
