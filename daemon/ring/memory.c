@@ -10,8 +10,6 @@
 #include <sys/statvfs.h>
 #include <systemd/sd-id128.h>
 
-#include "ring/slots.h"
-
 #define MIB (UINT64_C(1) << 20)
 
 #define SHM_TOO_SMALL "/dev/shm is too small: the ring needs "
@@ -197,17 +195,36 @@ int ring_memory_new(const struct ring_settings *settings, const struct camring_p
 	return 0;
 }
 
+static void unregister_slots(struct ring_memory *memory)
+{
+	const struct ring_hooks *hooks = memory->hooks;
+
+	for (uint32_t slot = 0; slot < memory->geometry.max_slots; slot++)
+		if (CAMRING_TAKE(memory->registered[slot], false) && hooks->unregister_memory)
+			hooks->unregister_memory(hooks->context, ring_memory_slot(memory, slot));
+}
+
+void ring_memory_keep_only(struct ring_memory *memory, const struct ring_pinned *pinned)
+{
+	const struct ring_geometry *geometry = &memory->geometry;
+	uint32_t slots = geometry->gpu_bytes ? 0 : atomic_load(&memory->slots);
+
+	unregister_slots(memory);
+	for (uint32_t slot = 0; slot < slots; slot++)
+		if (!ring_is_pinned(pinned, slot))
+			fallocate(memory->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+				  (off_t)ring_slot_offset(geometry, slot),
+				  (off_t)geometry->slot_bytes);
+}
+
 void ring_memory_free(struct ring_memory *memory)
 {
 	if (!memory)
 		return;
 
-	const struct ring_hooks *hooks = memory->hooks;
 	const struct ring_geometry *geometry = &memory->geometry;
 
-	for (uint32_t slot = 0; slot < geometry->max_slots; slot++)
-		if (memory->registered[slot] && hooks->unregister_memory)
-			hooks->unregister_memory(hooks->context, ring_memory_slot(memory, slot));
+	unregister_slots(memory);
 	if (memory->header)
 		munmap(memory->header, ring_slot_offset(geometry, geometry->max_slots));
 	gpu_slots_finish(&memory->on_gpu);

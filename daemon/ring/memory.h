@@ -5,6 +5,7 @@
 #include "daemon/ring/gpu-slots.h"
 #include "daemon/ring/writer.h"
 #include "ring/geometry.h"
+#include "ring/slots.h"
 
 struct ring_memory {
 	const struct ring_hooks *hooks;
@@ -30,5 +31,9 @@ CAMRING_DEFINE_AUTO(ring_memory)
 
 /* Makes room for readers with @holds between them, while frames are published. -ENOSPC. */
 int ring_memory_reserve(struct ring_memory *memory, uint32_t holds, struct camring_error *error);
+
+/* Gives back the pages of all other slots, though readers still map them. Only freeing may follow.
+ */
+void ring_memory_keep_only(struct ring_memory *memory, const struct ring_pinned *pinned);
 
 void *ring_memory_slot(const struct ring_memory *memory, uint32_t slot);

@@ -139,7 +139,22 @@ static void greet(void *context, struct ring_visitor *visitor)
 					     error.text);
 }
 
-/* Readers keep the old ring for the frames they hold. Nothing writes to it again. */
+/*
+ * Readers keep the frames that they hold. The rest goes now, or a reader that is stopped would keep
+ * its memory from the next ring, and a former reader its pictures.
+ */
+static void retire(struct ring_writer *writer, struct ring_memory *old)
+{
+	struct ring_pinned pinned = { 0 };
+
+	ring_set_state(old->header, CAMRING_DISCONNECTED);
+	ring_invalidate_all(old->header, atomic_load(&old->slots));
+	ring_roster_collect_pins(&writer->roster, &pinned);
+	ring_memory_keep_only(old, &pinned);
+	ring_roster_clear(&writer->roster);
+	ring_memory_free(old);
+}
+
 static void replace_ring(struct ring_writer *writer, struct ring_memory *next)
 {
 	struct ring_memory *old = writer->memory;
@@ -150,11 +165,9 @@ static void replace_ring(struct ring_writer *writer, struct ring_memory *next)
 		return;
 	if (next)
 		ring_set_state(next->header, ring_state(old->header));
-	ring_set_state(old->header, CAMRING_DISCONNECTED);
 	if (next && writer->reported_readers)
 		ring_timer_start(writer->grace, RETURN_GRACE_NS);
-	ring_roster_clear(&writer->roster);
-	ring_memory_free(old);
+	retire(writer, old);
 }
 
 int ring_writer_set_picture(struct ring_writer *writer, const struct camring_picture *picture,

@@ -27,7 +27,7 @@ int ring_find_free_slot(const struct ring_header *header, uint32_t slots,
 			const struct ring_pinned *pinned)
 {
 	for (uint32_t slot = 0; slot < slots; slot++)
-		if (!(pinned->bits[slot / 64] >> slot % 64 & 1) &&
+		if (!ring_is_pinned(pinned, slot) &&
 		    atomic_load(&header->descriptors[slot].sequence) == 0)
 			return (int)slot;
 	return -1;
@@ -62,6 +62,12 @@ void ring_withdraw_history(struct ring_header *header)
 	/* Two threads may be here, and the floor must not sink. */
 	while (floor < head && !atomic_compare_exchange_weak(&header->floor, &floor, head))
 		continue;
+}
+
+void ring_invalidate_all(struct ring_header *header, uint32_t slots)
+{
+	for (uint32_t slot = 0; slot < slots; slot++)
+		atomic_store(&header->descriptors[slot].sequence, 0);
 }
 
 bool ring_set_state(struct ring_header *header, enum camring_state state)

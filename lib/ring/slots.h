@@ -10,6 +10,11 @@ struct ring_pinned {
 	uint64_t bits[RING_MAX_SLOTS / 64];
 };
 
+static inline bool ring_is_pinned(const struct ring_pinned *pinned, uint32_t slot)
+{
+	return pinned->bits[slot / 64] >> slot % 64 & 1;
+}
+
 /* Adds the slots that @page pins with its first @holds words. Garbage pins nothing else. */
 void ring_collect_pins(const struct ring_page *page, uint32_t holds, struct ring_pinned *pinned);
 
@@ -20,6 +25,9 @@ int ring_find_free_slot(const struct ring_header *header, uint32_t slots,
 /* Makes @slot the head, and invalidates the frame that leaves the history. */
 void ring_publish(struct ring_header *header, uint32_t slot, const struct ring_record *record);
 void ring_withdraw_history(struct ring_header *header);
+
+/* For a ring's end. From here on, a slot that is seen unpinned can never be pinned. */
+void ring_invalidate_all(struct ring_header *header, uint32_t slots);
 
 /* Whether that is a change. */
 bool ring_set_state(struct ring_header *header, enum camring_state state);

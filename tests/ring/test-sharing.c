@@ -108,6 +108,34 @@ START_TEST(no_old_frame_outlives_a_new_ring_unless_it_is_held)
 }
 END_TEST
 
+START_TEST(former_readers_mapping_keeps_only_the_frames_it_holds)
+{
+	static const uint8_t blank[RIG_SIDE * RIG_SIDE];
+	struct rig *rig = rig_start("front", NULL);
+	struct camring *ring = open_reader("front", CAMRING_EVERY, 0);
+	const struct camring_frame *held = NULL;
+	const void *places[RING_DEFAULT_HISTORY];
+	size_t held_index = _i;
+
+	rig_publish(rig, ARRAY_SIZE(places));
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		const struct camring_frame *frame = take_frame(ring);
+
+		places[i] = frame->data;
+		if (i == held_index)
+			held = frame;
+		else
+			camring_release(ring, frame);
+	}
+	rig_renew(rig);
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
+		ck_assert(i == held_index ? frame_is_whole(held)
+					  : memcmp(places[i], blank, sizeof(blank)) == 0);
+	camring_close(ring);
+	rig_stop(rig);
+}
+END_TEST
+
 START_TEST(second_daemon_is_refused_the_name)
 {
 	struct camringd *first = camringd_start(SMALL_BARS "[stream front]\n", NULL);
@@ -193,6 +221,29 @@ START_TEST(small_dev_shm_fails_the_start_or_refuses_the_reader)
 	assert_contains(camring_last_error(), "/dev/shm");
 	ring = open_reader("front", CAMRING_LATEST, 0);
 	expect_picture(ring, 1920);
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
+/* Docker's /dev/shm, in which a 1080p ring fits once. */
+START_TEST(idle_reader_keeps_no_reload_or_restart_out_of_a_small_dev_shm)
+{
+	if (!use_private_shm("size=64m"))
+		SKIP_TEST("mounting a small /dev/shm needs root");
+
+	struct camringd *daemon = camringd_start(BARS "[stream front]\n", NULL);
+	struct camring *ring = open_reader("front", CAMRING_LATEST, 0);
+
+	camringd_reload(daemon, BARS "mask = 0,0,8x8\n[stream front]\n");
+	ck_assert_msg(!strstr(daemon->status, "refused"), "%s", camringd_log(daemon));
+	expect_picture(ring, 1920);
+	camringd_reload(daemon, BARS "[stream front]\nsize = 1600x1200\n");
+	ck_assert_msg(!strstr(daemon->status, "refused"), "%s", camringd_log(daemon));
+	expect_picture(ring, 1600);
+	camringd_stop(daemon);
+	ck_assert(camringd_launch(daemon));
+	expect_picture(ring, 1600);
 	camring_close(ring);
 	camringd_stop(daemon);
 }
@@ -299,6 +350,9 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, half_written_frame_of_a_killed_daemon_is_never_seen);
 	tcase_add_test(tests, reader_attaches_before_the_picture_is_known);
 	tcase_add_test(tests, no_old_frame_outlives_a_new_ring_unless_it_is_held);
+	tcase_add_loop_test(tests, former_readers_mapping_keeps_only_the_frames_it_holds, 0,
+			    RING_DEFAULT_HISTORY);
+	tcase_add_test(tests, idle_reader_keeps_no_reload_or_restart_out_of_a_small_dev_shm);
 	tcase_add_test(tests, second_daemon_is_refused_the_name);
 	tcase_add_test(tests, file_with_the_streams_name_is_left_alone);
 	tcase_add_test(tests, first_frame_after_a_pause_is_fresh);
