@@ -6,13 +6,13 @@
 #include <sys/eventfd.h>
 
 #include "daemon/log.h"
+#include "daemon/timer.h"
 #include "daemon/worker.h"
 
 #define FIRST_RETRY_NS (50 * NS_PER_MS)
 #define ABSENT_RETRY_NS NS_PER_S /* containers get no hot-plug events */
 #define FAULT_RETRY_NS (5 * NS_PER_S)
 #define ROOM_RETRY_NS NS_PER_S
-#define RETRY_ACCURACY_US 10000
 #define IDLE_PROBLEM "it is opened when someone reads it"
 
 struct camera {
@@ -113,19 +113,13 @@ static void log_trouble(struct camera *camera, int priority, const char *lead,
 	camera->logged_trouble = *error;
 }
 
-static void retry_in(struct camera *camera, int64_t delay_ns)
-{
-	sd_event_source_set_time(camera->retry, (monotonic_ns() + delay_ns) / NS_PER_US);
-	sd_event_source_set_enabled(camera->retry, SD_EVENT_ONESHOT);
-}
-
 static void retry_later(struct camera *camera, int err)
 {
 	bool absent = err == -ENODEV || err == -ENOLINK || err == -ESTALE || err == -ETIMEDOUT;
 
 	camera->retry_ns = CLAMP(2 * camera->retry_ns, FIRST_RETRY_NS,
 				 absent ? ABSENT_RETRY_NS : FAULT_RETRY_NS);
-	retry_in(camera, camera->retry_ns);
+	oneshot_start(camera->retry, camera->retry_ns);
 }
 
 /* Until it has settled, a fault of the configuration is the host's to report. */
@@ -164,7 +158,7 @@ static void report_breakdown(struct camera *camera, const struct camring_error *
 static void retry_if_passing(struct camera *camera, int err)
 {
 	if (camera->worker && err < 0 && err != -EINVAL)
-		retry_in(camera, ROOM_RETRY_NS);
+		oneshot_start(camera->retry, ROOM_RETRY_NS);
 }
 
 /* Brings the streams in step with the mode. Those that are already are not touched. */
@@ -321,8 +315,7 @@ static int watch_worker(struct camera *camera)
 	int err = sd_event_add_io(event, &camera->news, camera->news_fd, EPOLLIN, on_news, camera);
 
 	if (err >= 0)
-		err = sd_event_add_time(event, &camera->retry, CLOCK_MONOTONIC, UINT64_MAX,
-					RETRY_ACCURACY_US, on_retry, camera);
+		err = oneshot_new(event, on_retry, camera, &camera->retry);
 	return err;
 }
 

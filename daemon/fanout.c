@@ -91,7 +91,7 @@ static struct camring_job make_job(struct outlet *outlet, const struct source_fr
 		camring_pipeline_reset(outlet->pipeline);
 	outlet->converted_ns = frame->capture_ns;
 	camring_pipeline_stamp(outlet->pipeline, frame->driver_sequence,
-			       frame->capture_ns + (realtime_ns() - monotonic_ns()));
+			       frame->capture_ns + ahead_of_monotonic_ns(CLOCK_REALTIME));
 	return (struct camring_job){ outlet->pipeline, camring_image_at(&outlet->picture, slot) };
 }
 

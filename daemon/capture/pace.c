@@ -19,8 +19,7 @@ static int64_t due_ns(const struct pace *pace, uint64_t index)
 /* Setting a timer also makes its descriptor unreadable again. */
 static void arm(const struct pace *pace, int fd)
 {
-	int64_t due = due_ns(pace, pace->next);
-	struct itimerspec once = { .it_value = { due / NS_PER_S, due % NS_PER_S } };
+	struct itimerspec once = { .it_value = timespec_of(due_ns(pace, pace->next)) };
 
 	timerfd_settime(fd, TFD_TIMER_ABSTIME, &once, NULL);
 }

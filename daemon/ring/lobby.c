@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
-#include "daemon/ring/timer.h"
+#include "daemon/timer.h"
 
 /* A newcomer takes the seat of whoever has been silent longest. A real reader just tries again. */
 #define SEATS 16
@@ -108,7 +108,7 @@ static int on_connection(sd_event_source *source, int fd, UNUSED uint32_t events
 	if (socket < 0 && errno != EAGAIN && errno != ECONNABORTED) {
 		/* Out of descriptors or memory: the client stays queued, and we would spin. */
 		sd_event_source_set_enabled(source, SD_EVENT_OFF);
-		ring_timer_start(lobby->pause, PAUSE_NS);
+		oneshot_start(lobby->pause, PAUSE_NS);
 	} else if (socket >= 0 && !hear(lobby, socket)) {
 		offer_seat(lobby, socket);
 	}
@@ -136,7 +136,7 @@ int ring_lobby_new(sd_event *event, int listener, ring_greeter *greet, void *con
 	int err = sd_event_add_io(event, &lobby->source, listener, EPOLLIN, on_connection, lobby);
 
 	if (err >= 0)
-		err = ring_timer_new(event, on_pause_over, lobby, &lobby->pause);
+		err = oneshot_new(event, on_pause_over, lobby, &lobby->pause);
 	if (err < 0)
 		return err;
 	*out = CAMRING_MOVE(lobby);

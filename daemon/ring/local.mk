@@ -12,8 +12,8 @@ libring_la_SOURCES = \
 	daemon/ring/name.h \
 	daemon/ring/roster.c \
 	daemon/ring/roster.h \
-	daemon/ring/timer.h \
 	daemon/ring/writer.c \
+	daemon/timer.h \
 	daemon/ring/writer.h
 libring_la_CFLAGS = $(AM_CFLAGS) $(SYSTEMD_CFLAGS) $(ACL_CFLAGS)
 libring_la_LIBADD = libprotocol.la $(SYSTEMD_LIBS) $(ACL_LIBS) -lrt

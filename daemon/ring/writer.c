@@ -7,7 +7,7 @@
 #include "daemon/ring/memory.h"
 #include "daemon/ring/name.h"
 #include "daemon/ring/roster.h"
-#include "daemon/ring/timer.h"
+#include "daemon/timer.h"
 
 /* Else a camera that runs only while it is read would be closed by its own first picture. */
 #define RETURN_GRACE_NS NS_PER_S
@@ -166,7 +166,7 @@ static void replace_ring(struct ring_writer *writer, struct ring_memory *next)
 	if (next)
 		ring_set_state(next->header, ring_state(old->header));
 	if (next && writer->reported_readers)
-		ring_timer_start(writer->grace, RETURN_GRACE_NS);
+		oneshot_start(writer->grace, RETURN_GRACE_NS);
 	retire(writer, old);
 }
 
@@ -238,7 +238,7 @@ int ring_writer_new(sd_event *event, const char *directory, const char *name,
 	writer->roster.reader_left = report_readers;
 	writer->roster.context = writer;
 
-	int err = ring_timer_new(event, on_grace_over, writer, &writer->grace);
+	int err = oneshot_new(event, on_grace_over, writer, &writer->grace);
 
 	if (err < 0)
 		return error_set(error, err, "cannot make a timer: %s", strerror(-err));

@@ -18,11 +18,6 @@
 /* A ring that has been quiet for longer may be a dead daemon's, and its frames of any age. */
 #define LIVELY_NS (250 * NS_PER_MS)
 
-static struct timespec timespec_of(int64_t ns)
-{
-	return (struct timespec){ ns / NS_PER_S, ns % NS_PER_S };
-}
-
 static int watch(const struct connection *connection, int fd)
 {
 	struct epoll_event event = { .events = EPOLLIN };

@@ -44,11 +44,7 @@ static void *read_frames(void *argument)
 
 static double cpu_ms(pid_t pid)
 {
-	struct timespec spent = { 0 };
-	clockid_t clock;
-
-	ck_assert(clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &spent) == 0);
-	return 1e3 * spent.tv_sec + 1e-6 * spent.tv_nsec;
+	return (double)processor_time_ns(pid) / NS_PER_MS;
 }
 
 /* Frames that are already waiting would count as if they had cost nothing. */

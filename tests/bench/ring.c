@@ -124,10 +124,7 @@ static void *sleep_and_wake(void *argument)
 
 static int64_t thread_time_ns(void)
 {
-	struct timespec spent;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &spent);
-	return spent.tv_sec * NS_PER_S + spent.tv_nsec;
+	return clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
 /* The writer's cost is CPU time, because the readers that it wakes may take its core. */

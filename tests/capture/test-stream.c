@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* A camera's buffers, frames, stamps and failures. */
-#include <glob.h>
 
 #include "tests/capture/harness.h"
 
@@ -178,21 +177,9 @@ START_TEST(a_grabber_follows_its_signal)
 }
 END_TEST
 
-static size_t count_files(const char *pattern)
-{
-	glob_t found;
-
-	ck_assert_int_eq(glob(pattern, 0, NULL, &found), 0);
-
-	size_t count = found.gl_pathc;
-
-	globfree(&found);
-	return count;
-}
-
 START_TEST(two_hundred_unplugs_leak_nothing)
 {
-	size_t descriptors = count_files("/proc/self/fd/*");
+	size_t descriptors = count_proc_entries(getpid(), "fd");
 
 	for (int cycle = 0; cycle < 200; cycle++) {
 		CAMRING_AUTO(source) *source =
@@ -204,7 +191,7 @@ START_TEST(two_hundred_unplugs_leak_nothing)
 		ck_assert_int_eq(await_failure(source), -ENODEV);
 	}
 	refusal("", -ENODEV, NULL);
-	ck_assert_uint_eq(count_files("/proc/self/fd/*"), descriptors);
+	ck_assert_uint_eq(count_proc_entries(getpid(), "fd"), descriptors);
 	ck_assert_uint_eq(count_occurrences(read_file("/proc/self/maps", NULL), "memfd:"), 0);
 }
 END_TEST

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tests/daemon/reading.h"
 
-#include <glob.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
@@ -127,20 +126,6 @@ double stat_number(const char *stream, const char *key)
 
 	ck_assert_msg(end > text, "%s is %s", key, text);
 	return number;
-}
-
-unsigned count_proc_entries(const struct camringd *daemon, const char *folder)
-{
-	glob_t entries;
-
-	ck_assert_int_eq(
-		glob(text_printf("/proc/%d/%s/*", daemon->program.pid, folder), 0, NULL, &entries),
-		0);
-
-	unsigned count = entries.gl_pathc;
-
-	globfree(&entries);
-	return count;
 }
 
 struct camringd *start_with_mischief(const char *ini, const char *setting)

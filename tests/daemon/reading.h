@@ -43,9 +43,6 @@ uint8_t flat_value(const struct camring_frame *frame);
 double stat_number(const char *stream, const char *key);
 char *stat_text(const char *stream, const char *key);
 
-/* Of the daemon's /proc entry: how many files a folder such as "fd" has. */
-unsigned count_proc_entries(const struct camringd *daemon, const char *folder);
-
 /* A daemon with mischief.c and the fake cameras. @setting is more environment, or NULL. */
 struct camringd *start_with_mischief(const char *ini, const char *setting);
 void make_mischief(const char *name);

@@ -102,16 +102,6 @@ START_TEST(slots_that_cuda_refuses_later_show_in_stat_until_the_next_ring)
 }
 END_TEST
 
-static double processor_seconds(pid_t pid)
-{
-	clockid_t clock;
-	struct timespec time;
-
-	ck_assert_int_eq(clock_getcpuclockid(pid, &clock), 0);
-	clock_gettime(clock, &time);
-	return (double)time.tv_sec + (double)time.tv_nsec / NS_PER_S;
-}
-
 START_TEST(a_buffer_is_held_through_a_slow_kernel)
 {
 	fake_cuda_new()->kernel_us = 20000;
@@ -139,12 +129,12 @@ START_TEST(a_10_ms_kernel_at_30_fps_takes_under_a_tenth_of_a_core)
 
 	read_numbered(ring, 1);
 
-	double before_s = processor_seconds(daemon->program.pid);
+	int64_t before_ns = processor_time_ns(daemon->program.pid);
 	uint64_t launches = fake->launches;
 
 	read_numbered(ring, 20);
-	ck_assert_double_lt(processor_seconds(daemon->program.pid) - before_s,
-			    0.1 * (double)(fake->launches - launches) / 30);
+	ck_assert_int_lt(processor_time_ns(daemon->program.pid) - before_ns,
+			 (fake->launches - launches) * NS_PER_S / 30 / 10);
 	camring_close(ring);
 	camringd_stop(daemon);
 	fake_cuda_assert_clean(fake); /* A wait that would spin on a real driver is a misuse. */

@@ -92,12 +92,12 @@ START_TEST(replugs_leak_nothing_and_log_little)
 		copy_frame(ring);
 		if (cycle > 0)
 			continue;
-		descriptors = count_proc_entries(daemon, "fd");
-		threads = count_proc_entries(daemon, "task");
+		descriptors = count_proc_entries(daemon->program.pid, "fd");
+		threads = count_proc_entries(daemon->program.pid, "task");
 		rings = count_rings(daemon);
 	}
-	WAIT_UNTIL(count_proc_entries(daemon, "fd") <= descriptors);
-	ck_assert_uint_eq(count_proc_entries(daemon, "task"), threads);
+	WAIT_UNTIL(count_proc_entries(daemon->program.pid, "fd") <= descriptors);
+	ck_assert_uint_eq(count_proc_entries(daemon->program.pid, "task"), threads);
 	ck_assert_uint_eq(count_rings(daemon), rings);
 	ck_assert_uint_lt(log_lines(daemon), 30);
 	camring_close(ring);

@@ -39,13 +39,9 @@ static int64_t stamp(const struct fake *fake, int64_t capture_ns)
 {
 	const char *clock = fake->is.clock;
 	bool raw = strcmp(clock, "raw") == 0;
-	struct timespec now;
 
-	if (raw || strcmp(clock, "realtime") == 0) {
-		/* Read in this order, a delay can only make the stamp older. */
-		clock_gettime(raw ? CLOCK_MONOTONIC_RAW : CLOCK_REALTIME, &now);
-		capture_ns += now.tv_sec * NS_PER_S + now.tv_nsec - monotonic_ns();
-	}
+	if (raw || strcmp(clock, "realtime") == 0)
+		capture_ns += ahead_of_monotonic_ns(raw ? CLOCK_MONOTONIC_RAW : CLOCK_REALTIME);
 	return strcmp(clock, "none") == 0
 		       ? 0
 		       : capture_ns + (int64_t)(fake->is.stamp_offset * NS_PER_S);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tests/ring/rig.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <poll.h>
 #include <sched.h>
@@ -218,14 +217,7 @@ bool use_private_shm(const char *options)
 
 unsigned count_descriptors(void)
 {
-	DIR *directory = opendir("/proc/self/fd");
-	unsigned count = 0;
-
-	while (directory && readdir(directory))
-		count++;
-	if (directory)
-		closedir(directory);
-	return count;
+	return count_proc_entries(getpid(), "fd");
 }
 
 bool is_full_run(void)

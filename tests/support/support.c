@@ -2,6 +2,7 @@
 #include "tests/support/support.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <string.h>
@@ -161,4 +162,26 @@ void random_fill(void *bytes, size_t size)
 
 		memcpy((char *)bytes + at, &word, MIN(sizeof(word), size - at));
 	}
+}
+
+unsigned count_proc_entries(pid_t pid, const char *folder)
+{
+	char pattern[PATH_MAX];
+	glob_t entries;
+
+	snprintf(pattern, sizeof(pattern), "/proc/%d/%s/*", pid, folder);
+	ck_assert_int_eq(glob(pattern, 0, NULL, &entries), 0);
+
+	unsigned count = entries.gl_pathc;
+
+	globfree(&entries);
+	return count;
+}
+
+int64_t processor_time_ns(pid_t pid)
+{
+	clockid_t clock;
+
+	ck_assert_int_eq(clock_getcpuclockid(pid, &clock), 0);
+	return clock_ns(clock);
 }

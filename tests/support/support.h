@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "common/clock.h"
 #include "common/macros.h"
@@ -56,6 +57,11 @@ void write_file(const char *path, const void *bytes, size_t size);
 
 /* The bytes, and a NUL after them. @size may be NULL. */
 char *read_file(const char *path, size_t *size);
+
+/* How many entries a folder of a process's /proc entry has, such as "fd". */
+unsigned count_proc_entries(pid_t pid, const char *folder);
+
+int64_t processor_time_ns(pid_t pid);
 
 /* A built file, such as "camringd": under $CAMRING_BUILD_DIR, else above this executable. */
 char *built_path(const char *name);

@@ -6,14 +6,6 @@
 /* An exposure may have begun this long, and two frame times, before its buffer was queued. */
 #define EARLY_NS NS_PER_S
 
-static int64_t ahead_of_monotonic(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec - monotonic_ns();
-}
-
 /* Drivers name their clock wrongly or not at all, so a stamp must fit its buffer's time away. */
 static bool try_capture_time(const struct stamps *stamps, const struct filled_buffer *filled,
 			     int64_t ahead_ns, struct source_frame *frame)
@@ -32,11 +24,11 @@ static bool find_capture_time(const struct stamps *stamps, const struct filled_b
 {
 	if (stamps->has_raw_offset &&
 	    try_capture_time(stamps, filled,
-			     stamps->raw_offset_ns + ahead_of_monotonic(CLOCK_MONOTONIC_RAW),
+			     stamps->raw_offset_ns + ahead_of_monotonic_ns(CLOCK_MONOTONIC_RAW),
 			     frame))
 		return true;
 	return try_capture_time(stamps, filled, 0, frame) ||
-	       try_capture_time(stamps, filled, ahead_of_monotonic(CLOCK_REALTIME), frame);
+	       try_capture_time(stamps, filled, ahead_of_monotonic_ns(CLOCK_REALTIME), frame);
 }
 
 static uint32_t lost_by_sequence(const struct stamps *stamps, uint32_t sequence)
