@@ -40,6 +40,7 @@ struct launch {
 	struct plan plan;
 	struct device_image input, output;
 	int top, bottom; /* the rows that a tile kernel converts; @top starts a tile */
+	int tile_rows;	 /* of a composing kernel: 2 or COMPOSE_HEIGHT */
 };
 
 /*

@@ -213,6 +213,15 @@ int work_convert(const struct work *work, CUstream stream, int top, int bottom,
 			 (void *[]){ &launch }, NULL);
 }
 
+/* An area is a long loop for each of few pixels, so each gets a thread to itself. */
+static int compose_rows(const struct plan *plan)
+{
+	return plan->sampler.interpolation == INTERPOLATION_AREA && !plan->sampler.transposed &&
+			       !plan->effects.filter.radius
+		       ? BLOCK_THREADS / TILE_WIDTH
+		       : COMPOSE_HEIGHT;
+}
+
 int work_compose(const struct work *work, struct camring_error *error)
 {
 	const struct plan *plan = work->plan;
@@ -220,7 +229,8 @@ int work_compose(const struct work *work, struct camring_error *error)
 	if (!composes(plan))
 		return 0;
 
-	struct launch launch = { *plan, work->input->located, work->output->located };
+	struct launch launch = { *plan, work->input->located, work->output->located,
+				 .tile_rows = compose_rows(plan) };
 
 	if (demosaics_first(plan)) {
 		struct plan first;
@@ -230,7 +240,7 @@ int work_compose(const struct work *work, struct camring_error *error)
 	}
 	return CUDA_CALL(work->cuda, error, cuLaunchKernel, work->passes->compose,
 			 DIV_ROUND_UP(plan->out.width, TILE_WIDTH),
-			 DIV_ROUND_UP(plan->out.height, COMPOSE_HEIGHT), 1, BLOCK_THREADS, 1, 1,
+			 DIV_ROUND_UP(plan->out.height, launch.tile_rows), 1, BLOCK_THREADS, 1, 1,
 			 compose_shared_bytes(plan->effects.filter.radius), work->cuda->stream,
 			 (void *[]){ &launch }, NULL);
 }

@@ -133,7 +133,8 @@ struct plan {
 	enum source source;
 	struct plan_mosaic mosaic;
 	struct plan_tone tone;
-	struct affine colour; /* to 0..1 */
+	struct affine colour;  /* to 0..1 */
+	bool first_plane_only; /* there are others, but the output takes nothing from them */
 	bool keeps_alpha;
 	struct linear alpha;	/* to 0..1 */
 	struct linear store[4]; /* from 0..1 to the stored value */

@@ -247,7 +247,7 @@ static void convert_fixed(const struct plan *plan, const struct fixed_map *map,
 		FIXED_INPUTS(X)
 #undef X
 	};
+	enum arrangement from = plan->first_plane_only ? ARRANGE_MONO : plan->in.arrangement;
 
-	loops[plan->source == SOURCE_PIXELS ? plan->in.arrangement : ARRANGE_MOSAIC](plan, map,
-										     rows, count);
+	loops[plan->source == SOURCE_PIXELS ? from : ARRANGE_MOSAIC](plan, map, rows, count);
 }

@@ -4,6 +4,9 @@
 
 #include "cpu/simd/interleave.h"
 
+#define CACHE_LINE_BYTES 64
+#define PREFETCH_BYTES 2048
+
 /* By pixel parity and channel. A subsampled pair has the same chroma twice. */
 struct pairs {
 	words at[2][4];
@@ -87,6 +90,16 @@ INLINE uint8_t *step_address(enum arrangement arrangement, enum sample_type type
 	       step * (ptrdiff_t)storage_bytes(arrangement, type, plane, (size_t)STEP);
 }
 
+/* The hardware's own prefetching stops at every page. Past the picture's end this does no harm. */
+INLINE void prefetch_ahead(const uint8_t *step, size_t step_bytes)
+{
+	UNROLLED
+	for (size_t at = 0; at < step_bytes; at += CACHE_LINE_BYTES)
+		__builtin_prefetch(
+			(const void *)((uintptr_t)step + at +
+				       PREFETCH_BYTES)); // NOLINT(performance-no-int-to-ptr)
+}
+
 INLINE struct pairs load_pairs(enum arrangement arrangement, enum sample_type type,
 			       const struct plan *plan, const struct stored_row *row,
 			       ptrdiff_t step)
@@ -95,9 +108,13 @@ INLINE struct pairs load_pairs(enum arrangement arrangement, enum sample_type ty
 	words sample[3][8];
 
 	UNROLLED
-	for (int plane = 0; plane < arrangement_planes(arrangement); plane++)
-		load_samples(type, step_address(arrangement, type, row, plane, step),
-			     (int)arrangement_samples(arrangement, plane, 2), sample[plane]);
+	for (int plane = 0; plane < arrangement_planes(arrangement); plane++) {
+		const uint8_t *from = step_address(arrangement, type, row, plane, step);
+
+		prefetch_ahead(from, storage_bytes(arrangement, type, plane, (size_t)STEP));
+		load_samples(type, from, (int)arrangement_samples(arrangement, plane, 2),
+			     sample[plane]);
+	}
 	UNROLLED
 	for (int i = 0; i < 2 * arrangement_channels(arrangement); i++) {
 		int parity = i % 2, channel = i / 2;
@@ -126,9 +143,14 @@ INLINE void store_pairs(enum arrangement arrangement, enum sample_type type,
 		sample[channel_plane(arrangement, i / 2)]
 		      [channel_index(arrangement, i / 2, i % 2)] = pairs->at[i % 2][i / 2];
 	UNROLLED
-	for (int plane = 0; plane < arrangement_planes(arrangement); plane++)
-		if (plane < planes)
-			store_samples(type, step_address(arrangement, type, row, plane, step),
-				      (int)arrangement_samples(arrangement, plane, 2),
-				      sample[plane]);
+	for (int plane = 0; plane < arrangement_planes(arrangement); plane++) {
+		if (plane >= planes)
+			continue;
+
+		uint8_t *to = step_address(arrangement, type, row, plane, step);
+
+		prefetch_ahead(to, storage_bytes(arrangement, type, plane, (size_t)STEP));
+		store_samples(type, to, (int)arrangement_samples(arrangement, plane, 2),
+			      sample[plane]);
+	}
 }

@@ -9,6 +9,7 @@ struct canvas {
 	float *origin;
 	int pitch, plane_floats;
 	int left, top; /* in the output */
+	int rows;
 
 	__device__ __forceinline__ float &at(int channel, int x, int y) const
 	{
@@ -92,7 +93,7 @@ DEVICE void paint_picture(const launch &job, int radius, const canvas &tile)
 			tile.at(i % 4, place.x, place.y) = some.pixel[i / 4][i % 4];
 		}
 		first += count * BLOCK_THREADS;
-	} while (!HOT && first < (TILE_WIDTH + 2 * radius) * (COMPOSE_HEIGHT + 2 * radius));
+	} while (!HOT && first < (TILE_WIDTH + 2 * radius) * (tile.rows + 2 * radius));
 }
 
 /* In place, through @down: both first passes of each column. */
@@ -143,7 +144,7 @@ DEVICE void filter_channel(const plan_filter &filter, const canvas &tile, int ch
 DEVICE bool touches_tile(const rectangle &place, const canvas &tile)
 {
 	return place.x < tile.left + TILE_WIDTH && place.x + place.width > tile.left &&
-	       place.y < tile.top + COMPOSE_HEIGHT && place.y + place.height > tile.top;
+	       place.y < tile.top + tile.rows && place.y + place.height > tile.top;
 }
 
 /* A threshold with no filter, the padding, and sprites; those that the tile has none of cost
@@ -154,9 +155,9 @@ DEVICE void finish_tile(const plan &plan, const canvas &tile)
 	const rectangle &picture = plan.sampler.picture;
 	bool thresholds = effects.filter.thresholds && !effects.filter.radius;
 	bool padded =
-		plan_is_padded(&plan) && !(rectangle_holds(picture, tile.left, tile.top) &&
-					   rectangle_holds(picture, tile.left + TILE_WIDTH - 1,
-							   tile.top + COMPOSE_HEIGHT - 1));
+		plan_is_padded(&plan) &&
+		!(rectangle_holds(picture, tile.left, tile.top) &&
+		  rectangle_holds(picture, tile.left + TILE_WIDTH - 1, tile.top + tile.rows - 1));
 	unsigned sprites = __ballot_sync(
 		~0u, threadIdx.x % 32 < effects.sprites &&
 			     touches_tile(effects.sprite[threadIdx.x % MAX_SPRITES].place, tile));
@@ -165,7 +166,7 @@ DEVICE void finish_tile(const plan &plan, const canvas &tile)
 		return;
 	__syncthreads();
 #pragma unroll 1
-	for (unsigned i = threadIdx.x; i < TILE_WIDTH * COMPOSE_HEIGHT; i += BLOCK_THREADS) {
+	for (unsigned i = threadIdx.x; i < TILE_WIDTH * tile.rows; i += BLOCK_THREADS) {
 		int column = i % TILE_WIDTH, row = i / TILE_WIDTH, x = tile.left + column,
 		    y = tile.top + row;
 		bool inside = rectangle_holds(picture, x, y);
@@ -221,10 +222,14 @@ DEVICE void compose_tile(const launch &job)
 	extern __shared__ uint4 memory[];
 	const plan &plan = job.plan;
 	int radius = HOT ? 0 : plan.effects.filter.radius, pitch = compose_pitch(radius);
+	int rows = HOT ? COMPOSE_HEIGHT : job.tile_rows;
 	const canvas tile = { (float *)memory + COMPOSE_SPARE_BYTES / 4 +
 				      (radius ? radius * pitch + MAX_FILTER_RADIUS : 0),
-			      pitch, pitch * (COMPOSE_HEIGHT + 2 * radius),
-			      (int)blockIdx.x * TILE_WIDTH, (int)blockIdx.y * COMPOSE_HEIGHT };
+			      pitch,
+			      pitch * (COMPOSE_HEIGHT + 2 * radius),
+			      (int)blockIdx.x * TILE_WIDTH,
+			      (int)blockIdx.y * rows,
+			      rows };
 
 	static_assert(run_bytes<ARRANGE_QUAD, SAMPLE_F32>::row_vectors * 16 * COMPOSE_HEIGHT / 2 <=
 			      COMPOSE_SPARE_BYTES,
@@ -242,7 +247,7 @@ DEVICE void compose_tile(const launch &job)
 	}
 	finish_tile(plan, tile);
 	__syncthreads();
-	if (row_team() >= COMPOSE_HEIGHT / 2)
+	if (row_team() >= rows / 2)
 		return;
 	switch (side_class(&plan.out)) {
 #define X(order, type)                                                                  \

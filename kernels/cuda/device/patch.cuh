@@ -82,7 +82,7 @@ DEVICE void store_directly(uint8_t *to, int bytes, const uint32_t *word)
 	}
 }
 
-/* Both rows of the patch; the one below the picture repeats the last. */
+/* Both rows of the patch, or the first if they share it. Below the picture the last repeats. */
 template <arrangement ORDER, sample_type TYPE, int WORDS>
 DEVICE void load_runs(const launch &job, int plane, const patch &pixels, uint4 *staging,
 		      uint32_t (&word)[2][WORDS])
@@ -129,20 +129,27 @@ DEVICE void load_runs(const launch &job, int plane, const patch &pixels, uint4 *
 			__syncwarp();
 		}
 	}
-	UNROLLED
-	for (int i = 0; i < WORDS; i++)
-		word[1][i] = shared_row ? word[0][i] : word[1][i];
 }
 
 /* Pixels outside the picture get some value. */
 template <arrangement ORDER, sample_type TYPE>
 DEVICE void unpack_patch(const launch &job, uint4 *staging, patch &pixels)
 {
-	uint32_t word[3][2][run_bytes<ORDER, TYPE>::at_most / 4] = {};
+	constexpr int words = run_bytes<ORDER, TYPE>::at_most / 4;
+	uint32_t word[3][2][words] = {};
 
 	UNROLLED
 	for (int plane = 0; plane < arrangement_planes(ORDER); plane++)
-		load_runs<ORDER, TYPE>(job, plane, pixels, staging, word[plane]);
+		if (!plane || !job.plan.first_plane_only)
+			load_runs<ORDER, TYPE>(job, plane, pixels, staging, word[plane]);
+	/* Only now, or each plane's loads would wait for the last one's. */
+	UNROLLED
+	for (int i = words; i < words * arrangement_planes(ORDER); i++) {
+		uint32_t(&rows)[2][words] = word[i / words];
+
+		rows[1][i % words] =
+			job.plan.in.chroma_row_shift ? rows[0][i % words] : rows[1][i % words];
+	}
 	UNROLLED
 	for (int i = 0; i < 2 * RUN; i++) {
 		int row = i / RUN, x = i % RUN;

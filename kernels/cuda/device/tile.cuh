@@ -74,7 +74,7 @@ DEVICE void demosaic_patch(const launch &job, uint4 *shared, patch &pixels)
 		MOSAIC_STORAGES(X)
 #undef X
 	default:
-		__builtin_unreachable();
+		return;
 	}
 	if (quality)
 		quality_patch(job.plan, *(quality_tile *)shared, pixels);
@@ -127,7 +127,7 @@ DEVICE void convert_tile(const launch &job, uint4 *shared, int left, int top)
 			INPUT_STORAGES(X)
 #undef X
 		default:
-			__builtin_unreachable();
+			return;
 		}
 	}
 	colour_patch<PATH>(job.plan, pixels);
