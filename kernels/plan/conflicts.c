@@ -21,11 +21,10 @@ static int check_uses(const struct camring_settings *settings, const struct form
 {
 	for (const struct use *use = uses; use < uses + count; use++)
 		if (use->set && !use->need.met)
-			return error_blame(
-				error, CAMRING_OUTPUT, use->key,
-				"%s needs %s (this stream is %s to %s); change one of them",
-				use->key, use->need.what, settings->input.format->name,
-				settings->output.as.native ? "native" : to->name);
+			return error_blame(error, CAMRING_OUTPUT, use->key,
+					   "%s needs %s (this stream is %s to %s)", use->key,
+					   use->need.what, settings->input.format->name,
+					   settings->output.as.native ? "native" : to->name);
 	return 0;
 }
 
@@ -37,6 +36,11 @@ static bool is_converted(const struct camring_settings *settings, const struct f
 static bool is_picture(const struct camring_settings *settings, const struct format *to)
 {
 	return is_converted(settings, to) && to->model != MODEL_POINTS;
+}
+
+static double largest(const struct numbers *numbers)
+{
+	return fmax(numbers->at[0], fmax(numbers->at[1], numbers->at[2]));
 }
 
 static int check_format(const struct camring_settings *settings, const struct format *to,
@@ -97,6 +101,10 @@ static int check_colour(const struct camring_settings *settings, const struct fo
 		{ "std",
 		  out->std.count > 1,
 		  { to->model != MODEL_GRAY, "to be one number for gray" } },
+		{ "mean",
+		  !out->pixel_range.count,
+		  { largest(&out->mean) <= 2,
+		    "to be on the scale of 0 to 1, or pixel_range = 0,255 beside it" } },
 		{ "hue", out->hue.count, colours },
 		{ "saturation", out->saturation.count, colours },
 		{ "brightness", out->brightness.count, colours },

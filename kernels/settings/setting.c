@@ -95,6 +95,9 @@ int setting_apply(const struct setting *setting, const char *text, void *object,
 
 	for (unsigned i = 0; setting->choices && setting->choices(i); i++)
 		suggestion_offer(&suggestion, setting->choices(i));
+	/* Names of formats lie so close together that a loose match is another format. */
+	if (suggestion.distance > 1 + strlen(text) / 7)
+		suggestion.best = NULL;
 	error_blame(error, CAMRING_INPUT, setting->key, "%s cannot be '%.200s'", setting->key,
 		    text);
 	append_suggestion(&suggestion, error);

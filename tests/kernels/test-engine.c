@@ -29,6 +29,7 @@ static const struct {
 	{ "format=yuyv size=8x8", "format=native layout=chw", OUT, "layout" },
 	{ "format=yuyv size=8x8", "format=native hue=10", OUT, "hue" },
 	{ "format=yuyv size=8x8", "format=rgb8 mean=0.5", OUT, "mean" },
+	{ "format=yuyv size=8x8", "format=rgb32f mean=123.675,116.28,103.53", OUT, "mean" },
 	{ "format=yuyv size=8x8", "format=rgb16 std=0.5", OUT, "std" },
 	{ "format=yuyv size=8x8", "format=rgb8 pixel_range=0,255", OUT, "pixel_range" },
 	{ "format=yuyv size=8x8", "format=gray32f mean=1,2,3", OUT, "mean" },

@@ -69,6 +69,7 @@ static const struct {
 	const char *key, *value, *advice;
 } bad_values[] = {
 	{ IN, "format", "yuvy", "did you mean" },
+	{ IN, "format", "yuv422", "'yuv422'; it takes" },
 	{ IN, "format", "pgaa", "bayer-grbg10p" },
 	{ IN, "format", "native", "yuyv" },
 	{ IN, "size", "0x480", "16384" },
