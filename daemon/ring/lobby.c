@@ -2,9 +2,11 @@
 #include "daemon/ring/lobby.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/socket.h>
 
+#include "daemon/ring/disposal.h"
 #include "daemon/timer.h"
 
 /* A newcomer takes the seat of whoever has been silent longest. A real reader just tries again. */
@@ -43,37 +45,64 @@ static int vacate(struct seat *seat)
 	return socket;
 }
 
-static void evict(struct seat *seat)
-{
-	int socket = vacate(seat);
-
-	descriptor_cleanup(&socket);
-}
-
 /* Whether the client said no more. From here on its sends fail, so it cannot flood us. */
 static bool silence(int socket)
 {
-	char more;
+	/* An empty message reads like the end, but for credentials that find no room. */
+	struct msghdr next = { 0 };
 
-	return shutdown(socket, SHUT_RD) == 0 && recv(socket, &more, 1, MSG_DONTWAIT) <= 0;
+	return shutdown(socket, SHUT_RD) == 0 &&
+	       setsockopt(socket, SOL_SOCKET, SO_PASSCRED, &(int){ 1 }, sizeof(int)) == 0 &&
+	       recvmsg(socket, &next, MSG_PEEK | MSG_DONTWAIT) <= 0 &&
+	       !(next.msg_flags & MSG_CTRUNC);
+}
+
+/* Accepts -1. */
+static void dismiss(int socket)
+{
+	if (socket >= 0 && silence(socket))
+		close(socket);
+	else if (socket >= 0)
+		ring_dispose(socket, -1);
+}
+
+static void evict(struct seat *seat)
+{
+	dismiss(vacate(seat));
+}
+
+static void refuse_hello(int socket, int err)
+{
+	if (err == -EMFILE)
+		ring_refuse(socket, -EMFILE, "the daemon is out of descriptors; raise its limit");
+	else
+		ring_refuse(socket, -EPROTO, "its hello is not one of this version of camring");
 }
 
 /* Takes @socket, unless it returns false because nothing has come yet. */
 static bool hear(const struct ring_lobby *lobby, int socket)
 {
 	struct ring_visitor visitor = { socket, -1 };
+	int sent = -1, err = ring_peek_descriptor(socket, &sent);
+
+	if (err == -EAGAIN)
+		return false;
+	/* Only memory has seals, and only memory is safe to close here. */
+	if (err < 0 || (sent >= 0 && fcntl(sent, F_GET_SEALS) < 0)) {
+		refuse_hello(socket, err);
+		ring_dispose(socket, sent);
+		return true;
+	}
+	descriptor_cleanup(&sent);
+
 	ssize_t size =
 		ring_receive(socket, &visitor.hello, sizeof(visitor.hello), &visitor.page_fd);
 
-	if (size == -EAGAIN)
-		return false;
-	if (size == -EMFILE)
-		ring_refuse(socket, -EMFILE, "the daemon is out of descriptors; raise its limit");
-	else if (size < 0 || !ring_hello_check(&visitor.hello, size) || !silence(socket))
-		ring_refuse(socket, -EPROTO, "its hello is not one of this version of camring");
+	if (size < 0 || !ring_hello_check(&visitor.hello, size) || !silence(socket))
+		refuse_hello(socket, (int)size);
 	else
 		lobby->greet(lobby->context, &visitor);
-	descriptor_cleanup(&visitor.socket);
+	dismiss(visitor.socket);
 	descriptor_cleanup(&visitor.page_fd);
 	return true;
 }
@@ -85,7 +114,7 @@ static int on_speech(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint3
 	int socket = vacate(seat);
 
 	if (!hear(seat->lobby, socket))
-		close(socket);
+		dismiss(socket);
 	return 0;
 }
 
@@ -97,7 +126,7 @@ static void offer_seat(struct ring_lobby *lobby, int socket)
 	seat->lobby = lobby;
 	if (sd_event_add_io(sd_event_source_get_event(lobby->source), &seat->source, socket,
 			    EPOLLIN, on_speech, seat) < 0)
-		close(socket);
+		dismiss(socket);
 }
 
 static int on_connection(sd_event_source *source, int fd, UNUSED uint32_t events, void *context)
@@ -151,6 +180,10 @@ void ring_lobby_free(struct ring_lobby *lobby)
 		evict(&lobby->seats[i]);
 	sd_event_source_disable_unref(lobby->pause);
 	sd_event_source_disable_unref(lobby->source);
+	/* Those still queued may have spoken already. */
+	shutdown(lobby->listener, SHUT_RD);
+	for (int socket; (socket = accept4(lobby->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;)
+		dismiss(socket);
 	close(lobby->listener);
 	free(lobby);
 }

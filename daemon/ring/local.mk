@@ -2,6 +2,8 @@
 # Whoever links this adds libkernels.
 noinst_LTLIBRARIES += libring.la
 libring_la_SOURCES = \
+	daemon/ring/disposal.c \
+	daemon/ring/disposal.h \
 	daemon/ring/gpu-slots.c \
 	daemon/ring/gpu-slots.h \
 	daemon/ring/lobby.c \
@@ -13,7 +15,7 @@ libring_la_SOURCES = \
 	daemon/ring/roster.c \
 	daemon/ring/roster.h \
 	daemon/ring/writer.c \
-	daemon/timer.h \
-	daemon/ring/writer.h
+	daemon/ring/writer.h \
+	daemon/timer.h
 libring_la_CFLAGS = $(AM_CFLAGS) $(SYSTEMD_CFLAGS) $(ACL_CFLAGS)
 libring_la_LIBADD = libprotocol.la $(SYSTEMD_LIBS) $(ACL_LIBS) -lrt

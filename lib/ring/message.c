@@ -46,7 +46,8 @@ static int descriptor_of(const struct msghdr *message)
 	return fd;
 }
 
-ssize_t ring_receive(int socket, void *message, size_t capacity, int *fd)
+/* Also sets @fd, to -1 if none came, and the flags that recvmsg() gave. */
+static ssize_t receive(int socket, void *message, size_t capacity, int *flags, int *fd)
 {
 	union one_descriptor control;
 	struct iovec part = { message, capacity };
@@ -55,19 +56,37 @@ ssize_t ring_receive(int socket, void *message, size_t capacity, int *fd)
 				.msg_iovlen = 1,
 				.msg_control = &control,
 				.msg_controllen = CMSG_LEN(sizeof(int)) };
-	ssize_t size = recvmsg(socket, &whole, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+	ssize_t size = recvmsg(socket, &whole, *flags | MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
 
 	if (size < 0)
 		return -errno;
+	*fd = descriptor_of(&whole);
+	*flags = whole.msg_flags;
+	return size;
+}
 
-	CAMRING_AUTO_CLOSE int received = descriptor_of(&whole);
+int ring_peek_descriptor(int socket, int *fd)
+{
+	int flags = MSG_PEEK;
+	ssize_t size = receive(socket, NULL, 0, &flags, fd);
+
+	if (size < 0)
+		return (int)size;
+	return !(flags & MSG_CTRUNC) ? 0 : *fd < 0 ? -EMFILE : -EPROTO;
+}
+
+ssize_t ring_receive(int socket, void *message, size_t capacity, int *fd)
+{
+	CAMRING_AUTO_CLOSE int received = -1;
+	int flags = 0;
+	ssize_t size = receive(socket, message, capacity, &flags, &received);
 	const struct ring_preamble ours = RING_PREAMBLE;
 
-	if (size == 0)
-		return -ECONNRESET;
-	if (whole.msg_flags & MSG_CTRUNC && received < 0)
+	if (size <= 0)
+		return size ?: -ECONNRESET;
+	if (flags & MSG_CTRUNC && received < 0)
 		return -EMFILE;
-	if (whole.msg_flags & (MSG_TRUNC | MSG_CTRUNC) || (size_t)size < sizeof(ours) ||
+	if (flags & (MSG_TRUNC | MSG_CTRUNC) || (size_t)size < sizeof(ours) ||
 	    memcmp(message, &ours, sizeof(ours)) != 0)
 		return -EPROTO;
 	*fd = CAMRING_MOVE_FD(received);

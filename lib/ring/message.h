@@ -88,6 +88,12 @@ int ring_send(int socket, const void *message, size_t size, int fd);
  */
 ssize_t ring_receive(int socket, void *message, size_t capacity, int *fd);
 
+/*
+ * Copies into @fd the first descriptor of the next message, if it has one, and leaves the message
+ * unread. -EAGAIN and -EMFILE as above. -EPROTO: it has more; @fd is still the caller's to close.
+ */
+int ring_peek_descriptor(int socket, int *fd);
+
 /* These take what ring_receive() gave, and end its strings. False if it is malformed. */
 bool ring_hello_check(struct ring_hello *hello, size_t size);
 bool ring_welcome_check(struct ring_welcome *welcome, size_t size);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Broken readers, which speak the protocol for themselves, beside a healthy one. */
 #include <errno.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -178,6 +179,62 @@ START_TEST(page_that_could_harm_the_daemon_is_refused)
 }
 END_TEST
 
+/* A connection whose last close() waits for data that @far_end never reads. */
+static int lingering_socket(int *far_end)
+{
+	struct sockaddr_in address = { AF_INET, 0, { htonl(INADDR_LOOPBACK) } };
+	const struct linger for_long = { true, 3600 };
+	socklen_t size = sizeof(address);
+	int fd = socket(AF_INET, SOCK_STREAM, 0);
+	static const char data[65536];
+
+	*far_end = socket(AF_INET, SOCK_STREAM, 0);
+	ck_assert(bind(*far_end, (struct sockaddr *)&address, size) == 0 &&
+		  listen(*far_end, 1) == 0 &&
+		  getsockname(*far_end, (struct sockaddr *)&address, &size) == 0);
+	ck_assert(connect(fd, (struct sockaddr *)&address, size) == 0 &&
+		  setsockopt(fd, SOL_SOCKET, SO_LINGER, &for_long, sizeof(for_long)) == 0);
+	while (send(fd, data, sizeof(data), MSG_DONTWAIT) > 0)
+		continue;
+	return fd;
+}
+
+enum { WITH_THE_HELLO, AFTER_THE_HELLO, AFTER_AN_EMPTY_MESSAGE, WAYS_TO_SEND };
+
+START_TEST(descriptor_that_is_slow_to_close_delays_nobody)
+{
+	const struct ring_hello hello = { RING_PREAMBLE, RING_ATTACH, CAMRING_EVERY, 1 };
+
+	rig = rig_start("front", NULL);
+
+	unsigned descriptors = count_descriptors();
+	int far_end, slow = lingering_socket(&far_end);
+
+	/* With the main loop held, the last copy is the one on its way to the daemon. */
+	pthread_mutex_lock(&rig->lock);
+
+	int client = dial();
+
+	if (_i != WITH_THE_HELLO)
+		ck_assert_int_eq(ring_send(client, &hello, sizeof(hello), -1), 0);
+	if (_i == AFTER_AN_EMPTY_MESSAGE)
+		ck_assert_int_eq(send(client, "", 0, 0), 0);
+	ck_assert_int_eq(ring_send(client, &hello, sizeof(hello), slow), 0);
+	close(slow);
+	pthread_mutex_unlock(&rig->lock);
+
+	struct camring *ring = open_reader("front", CAMRING_EVERY, 0);
+
+	rig_publish(rig, 1);
+	expect_frame(ring, rig->published, 0);
+	camring_close(ring);
+	close(client);
+	close(far_end);
+	WAIT_UNTIL(count_descriptors() == descriptors);
+	rig_stop(rig);
+}
+END_TEST
+
 START_TEST(ring_is_read_only)
 {
 	rig = rig_start("front", NULL);
@@ -203,5 +260,6 @@ void add_tests(TCase *tests)
 		tcase_set_timeout(tests, 3600);
 	tcase_add_test(tests, healthy_reader_loses_no_frame);
 	tcase_add_test(tests, page_that_could_harm_the_daemon_is_refused);
+	tcase_add_loop_test(tests, descriptor_that_is_slow_to_close_delays_nobody, 0, WAYS_TO_SEND);
 	tcase_add_test(tests, ring_is_read_only);
 }
