@@ -51,21 +51,21 @@ typedef float real __attribute__((vector_size(VECTOR_BYTES)));
 
 /* Lane i is lane index[i] of @a followed by @b. */
 #ifdef __clang__
-#define DEFINE_PICK(type, index_type)                                                    \
-	INLINE __attribute__((overloadable)) type pick(type a, type b, index_type index) \
-	{                                                                                \
-		const int lanes = sizeof(a) / sizeof(a[0]);                              \
-		type picked = a;                                                         \
-                                                                                         \
-		UNROLLED                                                                 \
-		for (int i = 0; i < lanes; i++)                                          \
-			picked[i] = (index[i] & lanes ? b : a)[index[i] & (lanes - 1)];  \
-		return picked;                                                           \
+#define DEFINE_PICK(type, index_type)                                                          \
+	INLINE __attribute__((overloadable)) type pick_lanes(type a, type b, index_type index) \
+	{                                                                                      \
+		const int lanes = sizeof(a) / sizeof(a[0]);                                    \
+		type picked = a;                                                               \
+                                                                                               \
+		UNROLLED                                                                       \
+		for (int i = 0; i < lanes; i++)                                                \
+			picked[i] = (index[i] & lanes ? b : a)[index[i] & (lanes - 1)];        \
+		return picked;                                                                 \
 	}
 DEFINE_PICK(bytes, bytes)
 DEFINE_PICK(words, words)
 DEFINE_PICK(real, ints)
-#define PICK pick
+#define PICK pick_lanes
 #else
 #define PICK(a, b, index) __builtin_shuffle(a, b, index)
 #endif
