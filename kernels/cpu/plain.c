@@ -142,8 +142,14 @@ static struct stored_row input_at(const struct plain_band *band, int x, int y)
 	const struct plan *plan = band->frame->plan;
 	const struct fixed_map *map = band->map;
 
-	if (plan->source != SOURCE_PIXELS)
-		return mosaic_rows(plan, band->scratch, x, y);
+	if (plan->source != SOURCE_PIXELS) {
+		struct stored_row kept = mosaic_rows(plan, band->scratch, x, y);
+		struct stored_row coming =
+			row_at(&plan->in, band->frame->input, x, MIN(y + 3, plan->in.height - 1));
+
+		kept.ahead = (uintptr_t)coming.plane[0] - (uintptr_t)kept.plane[0];
+		return kept;
+	}
 	return row_at(&plan->in, band->frame->input,
 		      map->left +
 			      (map->mirrored ? plan->out.width - band->frame->stages->step - x : x),

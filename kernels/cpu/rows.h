@@ -23,7 +23,8 @@ struct spare_step {
 static inline struct stored_row row_at(const struct plan_side *side,
 				       const struct camring_image *image, int x, int y)
 {
-	struct stored_row row = { 0 };
+	/* Two rows on, since 4:2:0 takes them in pairs. */
+	struct stored_row row = { .ahead = 2 * image->stride[0] };
 
 	for (int plane = 0; plane < side->planes; plane++)
 		row.plane[plane] = (uint8_t *)image->data[plane] +

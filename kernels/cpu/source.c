@@ -42,15 +42,15 @@ static const struct mosaic_row *mosaic_row(struct row_source *source, const stru
 		return row;
 	source->mosaic_y[slot] = y;
 
+	struct stored_row in = row_at(&plan->in, frame->input, 0, y);
 	int x = row_in_place(&plan->in, step, 0, width);
 
-	frame->stages->unpack_mosaic(plan, y, row_at(&plan->in, frame->input, 0, y).plane[0], row,
-				     x);
+	frame->stages->unpack_mosaic(plan, y, &in, row, x);
 	for (; x < width; x += step) {
 		struct mosaic_row rest = mosaic_row_from(row, x);
 
-		frame->stages->unpack_mosaic(
-			plan, y, row_end_read(frame, x, y, &source->spare).plane[0], &rest, step);
+		in = row_end_read(frame, x, y, &source->spare);
+		frame->stages->unpack_mosaic(plan, y, &in, &rest, step);
 	}
 	for (int i = 1; i <= DIFFERENCE_REACH; i++) {
 		mirror_sample(row, -i, width);

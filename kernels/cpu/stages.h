@@ -16,6 +16,7 @@
 /* A piece of one row, in each plane. */
 struct stored_row {
 	uint8_t *plane[4];
+	uintptr_t ahead; /* bytes from a step to the one to prefetch */
 };
 
 struct real_row {
@@ -88,7 +89,7 @@ struct cpu_stages {
 		     const struct stored_row out[2], int count);
 
 	/* To balanced samples. */
-	void (*unpack_mosaic)(const struct plan *plan, int y, const uint8_t *in,
+	void (*unpack_mosaic)(const struct plan *plan, int y, const struct stored_row *in,
 			      const struct mosaic_row *out, int count);
 	/* For the red or blue sites, at @parity, of rows[DIFFERENCE_REACH]. */
 	void (*differences)(const struct mosaic_row *rows, int parity, float *out, int count);

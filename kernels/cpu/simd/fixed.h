@@ -47,6 +47,7 @@ INLINE struct pairs load_bilinear(const struct plan *plan, const struct stored_r
 	struct pairs pairs = mosaic_parity(plan, y) ? load_bilinear_phase(1, row, step)
 						    : load_bilinear_phase(0, row, step);
 
+	prefetch_ahead(row, row->plane[0] + step * (ptrdiff_t)STEP, (size_t)STEP);
 	if (y & 1) {
 		UNROLLED
 		for (int parity = 0; parity < 2; parity++) {

@@ -26,15 +26,13 @@ INLINE void unpack_mosaic_steps(enum sample_type type, const struct plan *plan, 
 	}
 }
 
-static void unpack_mosaic(const struct plan *plan, int y, const uint8_t *in,
+static void unpack_mosaic(const struct plan *plan, int y, const struct stored_row *in,
 			  const struct mosaic_row *out, int count)
 {
-	const struct stored_row row = { { (uint8_t *)in } };
-
 	switch (plan->in.sample) {
 #define X(arrangement, sample)                                                   \
 	case SAMPLE_##sample:                                                    \
-		unpack_mosaic_steps(SAMPLE_##sample, plan, y, row, *out, count); \
+		unpack_mosaic_steps(SAMPLE_##sample, plan, y, *in, *out, count); \
 		break;
 		MOSAIC_STORAGES(X)
 #undef X

@@ -5,7 +5,6 @@
 #include "cpu/simd/interleave.h"
 
 #define CACHE_LINE_BYTES 64
-#define PREFETCH_BYTES 2048
 
 /* By pixel parity and channel. A subsampled pair has the same chroma twice. */
 struct pairs {
@@ -91,13 +90,12 @@ INLINE uint8_t *step_address(enum arrangement arrangement, enum sample_type type
 }
 
 /* The hardware's own prefetching stops at every page. Past the picture's end this does no harm. */
-INLINE void prefetch_ahead(const uint8_t *step, size_t step_bytes)
+INLINE void prefetch_ahead(const struct stored_row *row, const uint8_t *step, size_t step_bytes)
 {
 	UNROLLED
 	for (size_t at = 0; at < step_bytes; at += CACHE_LINE_BYTES)
-		__builtin_prefetch(
-			(const void *)((uintptr_t)step + at +
-				       PREFETCH_BYTES)); // NOLINT(performance-no-int-to-ptr)
+		__builtin_prefetch((const void *)((uintptr_t)step + at +
+						  row->ahead)); // NOLINT(performance-no-int-to-ptr)
 }
 
 INLINE struct pairs load_pairs(enum arrangement arrangement, enum sample_type type,
@@ -111,7 +109,7 @@ INLINE struct pairs load_pairs(enum arrangement arrangement, enum sample_type ty
 	for (int plane = 0; plane < arrangement_planes(arrangement); plane++) {
 		const uint8_t *from = step_address(arrangement, type, row, plane, step);
 
-		prefetch_ahead(from, storage_bytes(arrangement, type, plane, (size_t)STEP));
+		prefetch_ahead(row, from, storage_bytes(arrangement, type, plane, (size_t)STEP));
 		load_samples(type, from, (int)arrangement_samples(arrangement, plane, 2),
 			     sample[plane]);
 	}
@@ -149,7 +147,7 @@ INLINE void store_pairs(enum arrangement arrangement, enum sample_type type,
 
 		uint8_t *to = step_address(arrangement, type, row, plane, step);
 
-		prefetch_ahead(to, storage_bytes(arrangement, type, plane, (size_t)STEP));
+		prefetch_ahead(row, to, storage_bytes(arrangement, type, plane, (size_t)STEP));
 		store_samples(type, to, (int)arrangement_samples(arrangement, plane, 2),
 			      sample[plane]);
 	}
