@@ -37,6 +37,8 @@ libkernels_la_SOURCES = \
 	kernels/cpu/source.c \
 	kernels/cpu/source.h \
 	kernels/cpu/stages.h \
+	kernels/cpu/turn.c \
+	kernels/cpu/turn.h \
 	kernels/cpu/workers.c \
 	kernels/cpu/workers.h \
 	kernels/cuda/context.c \

@@ -7,7 +7,7 @@
 
 #include "common/picture.h"
 #include "cpu/band.h"
-#include "cpu/plain.h"
+#include "cpu/turn.h"
 #include "cpu/workers.h"
 
 #define MOST_THREADS 64
@@ -29,7 +29,8 @@ struct cpu_part {
 
 struct cpu_pipeline {
 	struct scratch scratch;
-	bool plain;
+	bool plain, turned;
+	struct plan upright; /* of a plain turn */
 	struct fixed_map map;
 	struct sampler_tables tables;
 	unsigned parts;
@@ -57,11 +58,14 @@ static void cpu_free(UNUSED struct camring_engine *engine, UNUSED enum camring_m
 
 static unsigned parts_for(const struct plan *plan, bool plain, unsigned threads)
 {
-	uint64_t read = plain ? 1 : 1 + 3 * plan->source,
-		 written = plain ? 0
-				 : 2 + 6 * plan->tone.curved + 6 * plan->effects.filter.radius +
-					   4 * plan_has_effects(plan) +
-					   20 * plan->sampler.subsamples;
+	/* Rough costs of a pixel, where a plain one is 1. */
+	uint64_t demosaic = plan->source == SOURCE_QUALITY    ? 6
+			    : plan->source == SOURCE_BILINEAR ? 3
+							      : 0;
+	uint64_t effects = 4 * plan_has_effects(plan) + 6 * plan->effects.filter.radius +
+			   20 * plan->sampler.subsamples;
+	uint64_t read = 1 + (plain ? 0 : demosaic),
+		 written = plain ? 0 : 2 + 6 * plan->tone.curved + effects;
 	uint64_t parts = (read * plan->in.width * plan->in.height +
 			  written * plan->out.width * plan->out.height) /
 			 COST_PER_THREAD;
@@ -78,15 +82,18 @@ static int cpu_prepare(struct camring_pipeline *pipeline, struct camring_error *
 	if (!cpu)
 		return error_set(error, -ENOMEM, "out of memory");
 	cpu->frame = (struct cpu_frame){ engine->stages, plan };
-	cpu->plain = !follower_is_active(&pipeline->follower) && plain_plan(plan, &cpu->map);
+	cpu->turned = turn_plan_upright(plan, &cpu->upright);
+	cpu->plain = !follower_is_active(&pipeline->follower) &&
+		     plain_plan(cpu->turned ? &cpu->upright : plan, &cpu->map);
 	cpu->parts = parts_for(plan, cpu->plain, engine->threads);
 	cpu->part = scratch_take(&cpu->scratch, cpu->parts * sizeof(*cpu->part));
 	sampler_tables_init(&cpu->tables, plan, engine->stages, &cpu->scratch);
 	for (unsigned i = 0; i < cpu->parts && !cpu->scratch.exhausted; i++) {
 		band_init(&cpu->part[i].band, &cpu->tables, plan, &cpu->scratch);
 		if (cpu->plain)
-			cpu->part[i].plain_scratch =
-				scratch_take(&cpu->scratch, plain_scratch_bytes(plan));
+			cpu->part[i].plain_scratch = scratch_take(
+				&cpu->scratch, cpu->turned ? turn_scratch_bytes(&cpu->upright)
+							   : plain_scratch_bytes(plan));
 	}
 	return cpu->scratch.exhausted ? error_set(error, -ENOMEM, "out of memory") : 0;
 }
@@ -103,6 +110,24 @@ static void cpu_discard(struct camring_pipeline *pipeline)
 static int part_top(int height, unsigned part, unsigned parts)
 {
 	return part == parts ? height : (int)(height * part / parts) & ~1;
+}
+
+/* Sprites are added afterwards only where each output pixel is the same pixel of the input. */
+static bool goes_plainly(const struct cpu_pipeline *cpu)
+{
+	return cpu->plain &&
+	       (plan_only_converts(cpu->frame.plan) || !cpu->frame.plan->effects.sprites);
+}
+
+static void turn_part(void *context, unsigned part)
+{
+	struct cpu_pipeline *cpu = context;
+	struct cpu_frame frame = cpu->frame;
+	int columns = frame.plan->out.width;
+
+	frame.plan = &cpu->upright;
+	turn_convert(&frame, &cpu->map, cpu->part[part].plain_scratch,
+		     part_top(columns, part, cpu->parts), part_top(columns, part + 1, cpu->parts));
 }
 
 static void keep_part(void *context, unsigned part)
@@ -123,7 +148,7 @@ static void convert_part(void *context, unsigned part)
 	int top = part_top(plan->out.height, part, cpu->parts),
 	    bottom = part_top(plan->out.height, part + 1, cpu->parts);
 
-	if (cpu->plain && (plan_only_converts(plan) || !plan->effects.sprites))
+	if (goes_plainly(cpu))
 		plain_convert(&cpu->frame, &cpu->map, cpu->part[part].plain_scratch, top, bottom);
 	else
 		band_convert(&cpu->part[part].band, &cpu->frame, top, bottom);
@@ -159,10 +184,12 @@ static int cpu_run(struct camring_engine *base, const struct camring_image *inpu
 
 		cpu->frame.input = input;
 		cpu->frame.output = &job->output;
-		if (cpu->tables.kept_rows)
+		if (cpu->tables.kept_rows && !goes_plainly(cpu))
 			workers_run(engine->workers, cpu->parts, keep_part, cpu);
 		if (job->pipeline->native)
 			copy_image(&job->pipeline->input, input, &job->output);
+		else if (cpu->turned && goes_plainly(cpu))
+			workers_run(engine->workers, cpu->parts, turn_part, cpu);
 		else
 			workers_run(engine->workers, cpu->parts, convert_part, cpu);
 	}

@@ -2,7 +2,6 @@
 #include "cpu/scratch.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 #define ALIGNMENT 64
@@ -10,26 +9,30 @@
 
 struct scratch_block {
 	struct scratch_block *next;
-	_Alignas(ALIGNMENT) uint8_t bytes[];
+	uint8_t bytes[];
 };
+
+static uint8_t *aligned_up(uint8_t *address, size_t alignment)
+{
+	return address + -(uintptr_t)address % alignment;
+}
 
 void *scratch_take(struct scratch *scratch, size_t bytes)
 {
-	size_t alignment = bytes >= 2 * HUGE_PAGE ? HUGE_PAGE : ALIGNMENT;
-	size_t size = ROUND_UP(sizeof(struct scratch_block) + bytes, alignment);
-	struct scratch_block *block = aligned_alloc(alignment, size);
+	/* calloc() leaves large blocks untouched, so one that is never needed costs no memory. */
+	struct scratch_block *block = calloc(1, sizeof(*block) + bytes + ALIGNMENT);
 
 	if (!block) {
 		scratch->exhausted = true;
 		return NULL;
 	}
-	/* A warp or a turn would otherwise miss the TLB at almost every pixel. */
-	if (alignment == HUGE_PAGE)
-		madvise(block, size, MADV_HUGEPAGE);
-	memset(block->bytes, 0, bytes);
+	/* A warp would otherwise miss the TLB at almost every pixel. */
+	if (bytes >= 2 * HUGE_PAGE)
+		madvise(aligned_up(block->bytes, HUGE_PAGE), (bytes - HUGE_PAGE) & -HUGE_PAGE,
+			MADV_HUGEPAGE);
 	block->next = scratch->blocks;
 	scratch->blocks = block;
-	return block->bytes;
+	return aligned_up(block->bytes, ALIGNMENT);
 }
 
 float *scratch_floats(struct scratch *scratch, size_t count)

@@ -58,36 +58,52 @@ static const struct backend cuda_backend = {
 	.fetch_rows = cuda_fetch_rows,
 };
 
+static int read_attributes(struct cuda_engine *cuda, int *architecture, struct camring_error *error)
+{
+	int major = 0, minor = 0, integrated = 0, err = 0;
+	const struct {
+		int *value, attribute;
+	} wanted[] = {
+		{ &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR },
+		{ &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR },
+		{ &integrated, CU_DEVICE_ATTRIBUTE_INTEGRATED },
+		{ &cuda->block_shared_bytes,
+		  CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN },
+	};
+
+	for (size_t i = 0; err == 0 && i < ARRAY_SIZE(wanted); i++)
+		err = CUDA_CALL(cuda, error, cuDeviceGetAttribute, wanted[i].value,
+				wanted[i].attribute, cuda->device);
+	cuda->integrated = integrated;
+	*architecture = 10 * major + minor;
+	return err;
+}
+
 static int open_device(struct cuda_engine *cuda, int *architecture, struct camring_error *error)
 {
-	int major = 0, minor = 0, integrated = 0;
 	char name[256];
 	int err = CUDA_CALL(cuda, error, cuInit, 0);
 
 	err = err ?: CUDA_CALL(cuda, error, cuDeviceGet, &cuda->device, 0);
 	err = err ?: CUDA_CALL(cuda, error, cuDeviceGetName, name, sizeof(name), cuda->device);
-	err = err
-		      ?: CUDA_CALL(cuda, error, cuDeviceGetAttribute, &major,
-				   CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, cuda->device);
-	err = err
-		      ?: CUDA_CALL(cuda, error, cuDeviceGetAttribute, &minor,
-				   CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, cuda->device);
-	err = err
-		      ?: CUDA_CALL(cuda, error, cuDeviceGetAttribute, &integrated,
-				   CU_DEVICE_ATTRIBUTE_INTEGRATED, cuda->device);
-
-	err = err
-		      ?: CUDA_CALL(cuda, error, cuDeviceGetAttribute, &cuda->block_shared_bytes,
-				   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
-				   cuda->device);
+	err = err ?: read_attributes(cuda, architecture, error);
 	err = err ?: CUDA_CALL(cuda, error, cuDevicePrimaryCtxRetain, &cuda->context, cuda->device);
-	if (err < 0)
-		return err;
-	cuda->integrated = integrated;
-	*architecture = 10 * major + minor;
-	snprintf(cuda->engine.description, sizeof(cuda->engine.description), "cuda (%s, SM %d)",
-		 name, *architecture);
-	return 0;
+	if (err == 0)
+		snprintf(cuda->engine.description, sizeof(cuda->engine.description),
+			 "cuda (%s, SM %d)", name, *architecture);
+	return err;
+}
+
+static int create_streams(struct cuda_engine *cuda, struct camring_error *error)
+{
+	const unsigned apart = CU_STREAM_NON_BLOCKING, untimed = CU_EVENT_DISABLE_TIMING;
+	const unsigned sleeps = untimed | CU_EVENT_BLOCKING_SYNC;
+	int err = CUDA_CALL(cuda, error, cuStreamCreate, &cuda->own_stream, apart);
+
+	cuda->stream = cuda->own_stream;
+	err = err ?: CUDA_CALL(cuda, error, cuStreamCreate, &cuda->side_stream, apart);
+	err = err ?: CUDA_CALL(cuda, error, cuEventCreate, &cuda->side_done, untimed);
+	return err ?: CUDA_CALL(cuda, error, cuEventCreate, &cuda->finished, sleeps);
 }
 
 static int load_kernels(struct cuda_engine *cuda, int architecture, struct camring_error *error)
@@ -107,17 +123,7 @@ static int load_kernels(struct cuda_engine *cuda, int architecture, struct camri
 			     architecture);
 		return err;
 	}
-	err = CUDA_CALL(cuda, error, cuStreamCreate, &cuda->own_stream, CU_STREAM_NON_BLOCKING);
-	cuda->stream = cuda->own_stream;
-	err = err
-		      ?: CUDA_CALL(cuda, error, cuStreamCreate, &cuda->side_stream,
-				   CU_STREAM_NON_BLOCKING);
-	err = err
-		      ?: CUDA_CALL(cuda, error, cuEventCreate, &cuda->side_done,
-				   CU_EVENT_DISABLE_TIMING);
-	return err
-		       ?: CUDA_CALL(cuda, error, cuEventCreate, &cuda->finished,
-				    CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
+	return create_streams(cuda, error);
 }
 
 int engine_new_cuda(struct camring_engine **out, struct camring_error *error)

@@ -162,18 +162,21 @@ bool cuda_uploads(const struct camring_pipeline *pipeline)
 				       band_count(cuda_engine_of(pipeline->engine), plan) > 1);
 }
 
+static bool job_needs_upload(const struct run *run, const struct camring_pipeline *pipeline)
+{
+	if (pipeline->native)
+		return false;
+	if (run->input.place == PLACE_DEVICE)
+		return passes_gather(&pipeline->plan) &&
+		       !samples_are_aligned(run->side, &run->input.located);
+	return run->input.place == PLACE_UNREACHABLE || run->count > 1 || cuda_uploads(pipeline);
+}
+
 static bool needs_upload(const struct run *run)
 {
-	for (size_t i = 0; i < run->count; i++) {
-		const struct camring_pipeline *pipeline = run->jobs[i].pipeline;
-
-		if (run->input.place == PLACE_DEVICE
-			    ? passes_gather(&pipeline->plan) &&
-				      !samples_are_aligned(run->side, &run->input.located)
-			    : !pipeline->native && (run->input.place == PLACE_UNREACHABLE ||
-						    run->count > 1 || cuda_uploads(pipeline)))
+	for (size_t i = 0; i < run->count; i++)
+		if (job_needs_upload(run, run->jobs[i].pipeline))
 			return true;
-	}
 	return false;
 }
 

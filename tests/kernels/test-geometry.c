@@ -101,6 +101,31 @@ START_TEST(every_pair_samples_as_the_reference_does)
 }
 END_TEST
 
+/* Even crops of some width, flips and turns have short ways of their own in 8 bits. */
+START_TEST(pixels_that_only_move_match_the_reference)
+{
+	static const char *const inputs[] = { "yuyv",  "vyuy", "nv12", "i420",
+					      "gray8", "bgr8", "rgba8" };
+	static const char *const outputs[] = { "rgb8", "bgra8", "gray8", "uyvy", "nv12", "yv12" };
+	static const char *const flips[] = { "none", "horizontal", "vertical", "both" };
+	const size_t moves = 4 * ARRAY_SIZE(flips);
+
+	for (size_t i = 0; i < ARRAY_SIZE(inputs) * ARRAY_SIZE(outputs) * moves; i++) {
+		size_t pair = i / moves;
+		int width = 64 + 2 * random_below(50), height = 1 + random_below(i % 7 ? 8 : 150);
+		int x = 2 * random_below(9), y = random_below(4);
+		struct recipe recipe = recipe_for(
+			inputs[pair % ARRAY_SIZE(inputs)], outputs[pair / ARRAY_SIZE(inputs)],
+			x + width + random_below(5), y + height + random_below(3));
+
+		recipe_add(&recipe, OUT, "crop=%d,%d,%dx%d flip=%s rotate=%zu", x, y, width, height,
+			   flips[i % 4], i / 4 % 4 * 90);
+		trial_run_random(&recipe);
+	}
+	trials_finish("moves");
+}
+END_TEST
+
 static const struct {
 	int width, height;
 	const char *keys;
@@ -331,6 +356,7 @@ void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, every_pair_samples_as_the_reference_does, 0, 2);
 	tcase_add_test(tests, extreme_shapes_match_the_reference);
+	tcase_add_test(tests, pixels_that_only_move_match_the_reference);
 	tcase_add_loop_test(tests, keys_move_pixels_as_their_names_say, 0,
 			    ARRAY_SIZE(arrangements));
 	tcase_add_loop_test(tests, shrinking_does_not_alias_by_default, 0, 3);

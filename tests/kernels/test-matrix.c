@@ -125,6 +125,7 @@ static const struct {
 	const char *input, *output;
 	int width, height;
 } heavy[] = {
+	{ "yuyv", "gray8 rotate=90", 4098, 2002 },
 	{ "yuyv", "rgb8", 3841, 2161 },
 	{ "nv12", "gray8", 4096, 3001 },
 	{ "bayer-rggb8", "gray8 develop=off demosaic=bilinear", 3840, 2162 },
