@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The manual against the code. With $CAMRING_UPDATE_DOCS, this rewrites its tables of keys. */
+#include <ctype.h>
+#include <glob.h>
+#include <libgen.h>
 #include <string.h>
 
 #include "daemon/config/config.h"
@@ -107,6 +110,58 @@ START_TEST(the_examples_parse)
 }
 END_TEST
 
+static bool has_heading(const char *page, const char *anchor)
+{
+	for (const char *at = page; (at = strstr(at, "\n#"));) {
+		const char *wanted = anchor;
+
+		for (at += strspn(at + 1, "# ") + 1;
+		     (*at == ' ' ? '-' : tolower(*at)) == *wanted && *at; at++)
+			wanted++;
+		if (!*wanted && *at == '\n')
+			return true;
+	}
+	return false;
+}
+
+static void check_links(const char *path)
+{
+	const char *folder = dirname(text_printf("%s", path));
+
+	for (const char *at = read_file(path, NULL); (at = strstr(at, "]("));) {
+		at += 2;
+
+		char *anchor = text_printf("%.*s", (int)strcspn(at, ")"), at);
+		const char *name = strsep(&anchor, "#");
+		const char *target = *name ? text_printf("%s/%s", folder, name) : path;
+
+		if (strstr(name, "://"))
+			continue;
+		ck_assert_msg(access(target, R_OK) == 0, "%s links to %s", path, name);
+		ck_assert_msg(!anchor || has_heading(read_file(target, NULL), anchor),
+			      "%s links to %s#%s", path, name, anchor);
+	}
+}
+
+START_TEST(every_page_is_listed_once_and_its_links_hold)
+{
+	const char *readme = source_path("README.md");
+	glob_t pages;
+
+	ck_assert_int_eq(glob(text_printf("%s/*.md", source_path("docs")), 0, NULL, &pages), 0);
+	for (size_t i = 0; i < pages.gl_pathc; i++) {
+		const char *name = strrchr(pages.gl_pathv[i], '/');
+
+		ck_assert_msg(count_occurrences(read_file(readme, NULL),
+						text_printf("(docs%s) |", name)) == 1,
+			      "the README's table needs one row for docs%s", name);
+		check_links(pages.gl_pathv[i]);
+	}
+	globfree(&pages);
+	check_links(readme);
+}
+END_TEST
+
 /* They are what the tables' rows quote in their first cell. */
 START_TEST(the_programs_have_every_message_that_is_explained)
 {
@@ -138,5 +193,6 @@ void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, the_tables_are_current);
 	tcase_add_test(tests, the_examples_parse);
+	tcase_add_test(tests, every_page_is_listed_once_and_its_links_hold);
 	tcase_add_test(tests, the_programs_have_every_message_that_is_explained);
 }
