@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "cpu/band.h"
 
-/* Pixels at a time: two rows of them, in floats, leave room in a 32 KiB L1 cache. */
-#define PIECE 512
-
 void band_init(struct band *band, const struct sampler_tables *tables, const struct plan *plan,
 	       struct scratch *scratch)
 {
@@ -26,7 +23,7 @@ static void make_piece(struct band *band, const struct cpu_frame *frame, bool co
 	else if (plan_only_converts(plan))
 		row_source_read(&sampler->source, frame, x, y, count, piece);
 	else
-		row_sampler_read(sampler, frame, y, piece);
+		row_sampler_read(sampler, frame, y - plan->sampler.picture.y, piece);
 	if (!composed && plan->tone.enabled)
 		frame->stages->tone(plan, piece, count);
 	/* The last pixel of an odd row shares its chroma with itself. */
@@ -68,18 +65,41 @@ static void convert_piece(struct band *band, const struct cpu_frame *frame, bool
 	write_piece(band, frame, composed, x, y, rows, count);
 }
 
+/* Rows that are all picture, and only sampled, can leave the colour map to packing. */
+static bool needs_composing(const struct plan *plan, int y, int rows)
+{
+	struct rectangle picture = plan->sampler.picture;
+
+	return plan->effects.sprites || plan_reshades(plan) || picture.width < plan->out.width ||
+	       y < picture.y || y + rows > picture.y + picture.height;
+}
+
+/* Whether rows @y - 1 and @y are both a letterbox's bar, and nothing else. */
+static bool repeats_bar(const struct plan *plan, int y)
+{
+	struct rectangle picture = plan->sampler.picture;
+
+	return (y < picture.y || y > picture.y + picture.height) && !plan->effects.sprites &&
+	       !plan->out.chroma_row_shift;
+}
+
 void band_convert(struct band *band, const struct cpu_frame *frame, int top, int bottom)
 {
-	const struct plan_side *out = &frame->plan->out;
-	bool whole_rows = !plan_only_converts(frame->plan);
-	bool composed =
-		whole_rows && (plan_has_effects(frame->plan) || frame->plan->effects.sprites);
-	int piece = whole_rows ? out->width : PIECE;
+	const struct plan *plan = frame->plan;
+	int width = plan->out.width, together = output_rows_per_chroma(plan->out.arrangement);
 
 	composer_forget(&band->composer);
-	for (int y = top; y < bottom; y += output_rows_per_chroma(out->arrangement))
-		for (int x = 0; x < out->width; x += piece)
-			convert_piece(band, frame, composed, x, y, piece);
+	for (int y = top; y < bottom; y += together) {
+		if (plan_only_converts(plan))
+			for (int x = 0; x < width; x += PIECE)
+				convert_piece(band, frame, false, x, y, PIECE);
+		else if (y > top && repeats_bar(plan, y))
+			write_piece(band, frame, true, 0, y, 1, width);
+		else
+			convert_piece(band, frame,
+				      needs_composing(plan, y, MIN(together, bottom - y)), 0, y,
+				      width);
+	}
 }
 
 void band_add_sprites(struct band *band, const struct cpu_frame *frame, int top, int bottom)

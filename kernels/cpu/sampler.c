@@ -55,7 +55,7 @@ static int lane_column(const struct plan_sampler *sampler, struct lane *lane)
  * columns still wanted and serves every lane whose next tap lies among them. Returns the number
  * of terms so far; with no @taps->window it only counts them.
  */
-static size_t plan_vector(const struct plan_sampler *sampler, int x, int lanes,
+static size_t plan_vector(const struct plan_sampler *sampler, int x, int lanes, bool aligned,
 			  const struct row_taps *taps, size_t term)
 {
 	int used = MIN(lanes, upright_width(sampler) - x);
@@ -72,6 +72,7 @@ static size_t plan_vector(const struct plan_sampler *sampler, int x, int lanes,
 			window = MIN(window, lane_column(sampler, &lane[i]));
 		if (window == INT_MAX)
 			return term;
+		window &= aligned ? -lanes : -1;
 		for (int i = 0; i < used; i++) {
 			int pick = lane_column(sampler, &lane[i]) - window;
 
@@ -90,14 +91,25 @@ static size_t plan_vector(const struct plan_sampler *sampler, int x, int lanes,
 	}
 }
 
-static void plan_across(struct row_taps *taps, const struct plan_sampler *sampler, int lanes,
-			struct scratch *scratch)
+static size_t count_terms(const struct plan_sampler *sampler, int lanes, bool aligned)
 {
 	size_t terms = 0;
 
+	for (int x = 0; x < upright_width(sampler); x += lanes)
+		terms = plan_vector(sampler, x, lanes, aligned, &(struct row_taps){ 0 }, terms);
+	return terms;
+}
+
+static void plan_across(struct row_taps *taps, const struct plan_sampler *sampler, int lanes,
+			struct scratch *scratch)
+{
+	size_t aligned_terms = count_terms(sampler, lanes, true),
+	       terms = count_terms(sampler, lanes, false);
+	/* Loads that straddle cache lines make a term about a third slower. */
+	bool aligned = 3 * aligned_terms < 4 * terms;
+
+	terms = aligned ? aligned_terms : terms;
 	taps->vectors = DIV_ROUND_UP(upright_width(sampler), lanes);
-	for (size_t vector = 0; vector < taps->vectors; vector++)
-		terms = plan_vector(sampler, (int)vector * lanes, lanes, taps, terms);
 	taps->end = scratch_take(scratch, taps->vectors * sizeof(*taps->end));
 	taps->window = scratch_take(scratch, terms * sizeof(*taps->window));
 	taps->pick = scratch_take(scratch, terms * lanes * sizeof(*taps->pick));
@@ -105,7 +117,7 @@ static void plan_across(struct row_taps *taps, const struct plan_sampler *sample
 	terms = 0;
 	for (size_t vector = 0; vector < taps->vectors && !scratch->exhausted; vector++)
 		terms = taps->end[vector] =
-			plan_vector(sampler, (int)vector * lanes, lanes, taps, terms);
+			plan_vector(sampler, (int)vector * lanes, lanes, aligned, taps, terms);
 }
 
 static size_t row_points(const struct plan_sampler *sampler)
@@ -223,6 +235,35 @@ static int channels_of(const struct plan *plan)
 		       : MIN(arrangement_channels(plan->in.arrangement), 3 + plan->keeps_alpha);
 }
 
+/* One or two rows that no other row of the picture needs go piece by piece, within the L1 cache. */
+static void blend_unshared_rows(struct row_sampler *sampler, const struct cpu_frame *frame,
+				struct camring_taps taps)
+{
+	const struct plan_sampler *plan = &frame->plan->sampler;
+	int end = sampler->tables->first_column + sampler->tables->columns;
+	int piece = taps.count == 1 ? end : 2 * PIECE;
+	float second = tap_weight(plan->interpolation, taps, taps.first + 1) /
+		       taps_total(plan->interpolation, taps);
+
+	for (int x = sampler->tables->first_column; x < end; x += piece) {
+		struct real_row out = real_row_from(&sampler->blended, x);
+		int count = MIN(piece, end - x);
+
+		for (int i = 0; i < taps.count; i++)
+			row_source_read(&sampler->source, frame, x,
+					axis_clamp(&plan->y, taps.first + i), count,
+					taps.count == 1 ? &out : &sampler->input[i]);
+		for (int channel = 0; taps.count == 2 && channel < channels_of(frame->plan);
+		     channel++) {
+			const float *rows[] = { sampler->input[0].channel[channel],
+						sampler->input[1].channel[channel] };
+
+			frame->stages->weighted_sum(rows, (float[]){ 1 - second, second }, 2,
+						    out.channel[channel], count);
+		}
+	}
+}
+
 /* The input's rows around row @y of the upright picture, made one. */
 static const struct real_row *blend_rows(struct row_sampler *sampler, const struct cpu_frame *frame,
 					 int y)
@@ -232,6 +273,11 @@ static const struct real_row *blend_rows(struct row_sampler *sampler, const stru
 	int channels = channels_of(frame->plan), left = sampler->tables->first_column;
 	struct row_sum sum[4];
 
+	if (plan->y.span == 1 && plan->interpolation != INTERPOLATION_CUBIC &&
+	    fabsf(plan->y.step) >= 2) {
+		blend_unshared_rows(sampler, frame, taps);
+		return &sampler->blended;
+	}
 	for (int channel = 0; channel < channels; channel++)
 		sum[channel] = (struct row_sum){ sampler->blended.channel[channel] + left,
 						 sampler->tables->columns };

@@ -4,8 +4,9 @@
 void row_source_init(struct row_source *source, const struct plan *plan, struct scratch *scratch)
 {
 	size_t pairs = (plan->in.width + 1) / 2;
+	int rows = plan->source == SOURCE_QUALITY ? KEPT_MOSAIC_ROWS : KEPT_BILINEAR_ROWS;
 
-	for (int i = 0; plan->source != SOURCE_PIXELS && i < 2 * KEPT_MOSAIC_ROWS; i++)
+	for (int i = 0; plan->source != SOURCE_PIXELS && i < 2 * rows; i++)
 		source->mosaic[i / 2].parity[i % 2] = scratch_floats(scratch, pairs);
 	for (int i = 0; plan->source == SOURCE_QUALITY && i < KEPT_DIFFERENCE_ROWS; i++)
 		source->differences[i] = scratch_floats(scratch, pairs);
@@ -15,6 +16,17 @@ void row_source_forget(struct row_source *source)
 {
 	memset(source->mosaic_y, -1, sizeof(source->mosaic_y));
 	memset(source->differences_y, -1, sizeof(source->differences_y));
+}
+
+/* A sampler that skips rows wants none of those prefetched. */
+static struct stored_row input_row_at(const struct cpu_frame *frame, int x, int y)
+{
+	const struct plan_sampler *sampler = &frame->plan->sampler;
+	struct stored_row row = row_at(&frame->plan->in, frame->input, x, y);
+
+	if (sampler->y.span == 1 && fabsf(sampler->y.step) > 2)
+		row.ahead = (uintptr_t)lroundf(sampler->y.step) * frame->input->stride[0];
+	return row;
 }
 
 static struct mosaic_row mosaic_row_from(const struct mosaic_row *row, int x)
@@ -35,14 +47,15 @@ static const struct mosaic_row *mosaic_row(struct row_source *source, const stru
 
 	y = mirror(y, plan->in.height);
 
-	int slot = y % KEPT_MOSAIC_ROWS, width = plan->in.width, step = frame->stages->step;
+	int slot = plan->source == SOURCE_QUALITY ? y % KEPT_MOSAIC_ROWS : y % KEPT_BILINEAR_ROWS,
+	    width = plan->in.width, step = frame->stages->step;
 	const struct mosaic_row *row = &source->mosaic[slot];
 
 	if (source->mosaic_y[slot] == y)
 		return row;
 	source->mosaic_y[slot] = y;
 
-	struct stored_row in = row_at(&plan->in, frame->input, 0, y);
+	struct stored_row in = input_row_at(frame, 0, y);
 	int x = row_in_place(&plan->in, step, 0, width);
 
 	frame->stages->unpack_mosaic(plan, y, &in, row, x);
@@ -52,7 +65,7 @@ static const struct mosaic_row *mosaic_row(struct row_source *source, const stru
 		in = row_end_read(frame, x, y, &source->spare);
 		frame->stages->unpack_mosaic(plan, y, &in, &rest, step);
 	}
-	for (int i = 1; i <= DIFFERENCE_REACH; i++) {
+	for (int i = 1; i <= (plan->source == SOURCE_QUALITY ? DIFFERENCE_REACH : 1); i++) {
 		mirror_sample(row, -i, width);
 		mirror_sample(row, width - 1 + i, width);
 	}
@@ -110,7 +123,7 @@ void row_source_read(struct row_source *source, const struct cpu_frame *frame, i
 	}
 
 	int step = frame->stages->step, done = row_in_place(&plan->in, step, x, count);
-	struct stored_row in = row_at(&plan->in, frame->input, x, y);
+	struct stored_row in = input_row_at(frame, x, y);
 
 	frame->stages->unpack(plan, &in, out, done);
 	for (; done < count; done += step) {

@@ -5,8 +5,12 @@
 #include "cpu/rows.h"
 #include "cpu/scratch.h"
 
+/* Pixels at a time: two rows of them, in floats, leave room in a 32 KiB L1 cache. */
+#define PIECE 512
+
 /* Two neighbouring rows reach this many. */
 #define KEPT_MOSAIC_ROWS (2 * DIFFERENCE_REACH + 4)
+#define KEPT_BILINEAR_ROWS 4
 #define KEPT_DIFFERENCE_ROWS 4
 
 struct row_source {

@@ -148,12 +148,17 @@ SHARED_INLINE bool plan_is_padded(const struct plan *plan)
 	       plan->sampler.picture.height < plan->out.height;
 }
 
+/* Whether a pixel of the picture is more than its samples through the colour map. */
+SHARED_INLINE bool plan_reshades(const struct plan *plan)
+{
+	return plan->effects.meaning != MEANS_COLOUR || plan->effects.filter.radius ||
+	       plan->effects.filter.thresholds || plan->sampler.sampling == SAMPLING_WARP;
+}
+
 /* Sprites apart, which come and go. */
 SHARED_INLINE bool plan_has_effects(const struct plan *plan)
 {
-	return plan->effects.meaning != MEANS_COLOUR || plan->effects.filter.radius ||
-	       plan->effects.filter.thresholds || plan->sampler.sampling == SAMPLING_WARP ||
-	       plan_is_padded(plan);
+	return plan_reshades(plan) || plan_is_padded(plan);
 }
 
 /* Each output pixel is its input pixel in another format, and no more. */

@@ -114,8 +114,9 @@ SHARED_INLINE size_t arrangement_samples(enum arrangement arrangement, int plane
 SHARED_INLINE size_t storage_bytes(enum arrangement arrangement, enum sample_type type, int plane,
 				   size_t pixels)
 {
-	size_t group = sample_group(type);
+	size_t group = sample_group(type),
+	       samples = arrangement_samples(arrangement, plane, pixels);
 
-	return DIV_ROUND_UP(arrangement_samples(arrangement, plane, pixels), group) *
-	       (group * sample_bits(type) / 8);
+	/* A group is a power of two, which spares a division where the type is not a constant. */
+	return ((samples + group - 1) & -group) * sample_bits(type) / 8;
 }

@@ -48,7 +48,6 @@ static const struct opencv_call {
 	{ "gray16", "colormap", CV_16UC1, AS_IT_IS },
 };
 
-// The bars are spared, as if painted once.
 static void make_tensor(const race *race, const Mat &rgb, const camring_image &out)
 {
 	static Mat small, channels[3];
@@ -60,6 +59,10 @@ static void make_tensor(const race *race, const Mat &rgb, const camring_image &o
 	for (int i = 0; i < 3; i++) {
 		Mat plane(to.out.height, to.out.width, CV_32FC1, out.data[i], out.stride[i]);
 
+		plane.rowRange(0, box.y).setTo(-to.mean[i] / to.std[i]);
+		plane.rowRange(box.y + box.height, plane.rows).setTo(-to.mean[i] / to.std[i]);
+		plane.colRange(0, box.x).setTo(-to.mean[i] / to.std[i]);
+		plane.colRange(box.x + box.width, plane.cols).setTo(-to.mean[i] / to.std[i]);
 		channels[i].convertTo(plane(Rect(box.x, box.y, box.width, box.height)), CV_32F,
 				      1 / (255 * to.std[i]), -to.mean[i] / to.std[i]);
 	}

@@ -189,12 +189,18 @@ INLINE void store_floats(enum arrangement arrangement, const struct packing *pac
 						 ? reals->at[channel][i]
 						 : finish(packing, channel, reals->at[channel][i]);
 		UNROLLED
-		for (int plane = 0; plane < arrangement_planes(arrangement); plane++)
-			if (plane < packing->planes)
-				store_streams_real(
-					step_address(arrangement, SAMPLE_F32, row, plane, step) +
-						(size_t)i * together * VECTOR_BYTES,
-					together, pixel + plane);
+		for (int plane = 0; plane < arrangement_planes(arrangement); plane++) {
+			size_t size = (size_t)together * VECTOR_BYTES;
+
+			if (plane >= packing->planes)
+				continue;
+
+			uint8_t *to =
+				step_address(arrangement, SAMPLE_F32, row, plane, step) + i * size;
+
+			prefetch_ahead(row, to, size);
+			store_streams_real(to, together, pixel + plane);
+		}
 	}
 }
 
