@@ -182,13 +182,48 @@ int passes_prepare(struct cuda_engine *cuda, struct passes *passes, const struct
 	return err;
 }
 
+static bool is_one_run(const struct plan_side *side, const struct device_image *image)
+{
+	for (int plane = 0; plane < side->planes; plane++)
+		if (2 * (size_t)image->stride[plane] !=
+		    side_bytes(side, plane, 2 * (size_t)side->width))
+			return false;
+	return !side->chroma_row_shift && side->width % MAX(sample_group(side->sample), 2) == 0;
+}
+
+static void recut_side(struct plan_side *side, struct device_image *image, int width, int height)
+{
+	side->width = width;
+	side->height = height;
+	image->aligned = true;
+	for (int plane = 0; plane < side->planes; plane++) {
+		image->stride[plane] = side_bytes(side, plane, width);
+		image->aligned &= (uintptr_t)image->data[plane] % 16 == 0;
+	}
+}
+
+/* Unpadded pixels are one long run, and rows of whole tiles write only whole cache lines. */
+static void recut_rows(struct launch *launch)
+{
+	struct plan *plan = &launch->plan;
+	int pixels = plan->in.width * plan->in.height,
+	    width = MIN(pixels & -pixels, 8 * TILE_WIDTH);
+
+	if (plan->in.width % TILE_WIDTH == 0 || width < TILE_WIDTH ||
+	    plan->source != SOURCE_PIXELS || launch->bottom - launch->top < plan->in.height ||
+	    !is_one_run(&plan->in, &launch->input) || !is_one_run(&plan->out, &launch->output))
+		return;
+	launch->bottom = pixels / width;
+	recut_side(&plan->in, &launch->input, width, launch->bottom);
+	recut_side(&plan->out, &launch->output, width, launch->bottom);
+	plan->sampler.picture = (struct rectangle){ 0, 0, width, launch->bottom };
+}
+
 int work_convert(const struct work *work, CUstream stream, int top, int bottom,
 		 struct camring_error *error)
 {
 	struct launch launch = { *work->plan, work->input->located, work->output->located, top,
 				 bottom };
-	int columns = DIV_ROUND_UP(work->plan->in.width, TILE_WIDTH),
-	    rows = DIV_ROUND_UP(bottom - top, TILE_HEIGHT);
 
 	if (passes_gather(work->plan))
 		return 0;
@@ -198,6 +233,10 @@ int work_convert(const struct work *work, CUstream stream, int top, int bottom,
 		split_plan(&launch.plan, &rest);
 		launch.output = work->passes->between.located;
 	}
+	recut_rows(&launch);
+
+	int columns = DIV_ROUND_UP(launch.plan.in.width, TILE_WIDTH);
+	int rows = DIV_ROUND_UP(launch.bottom - top, TILE_HEIGHT);
 	/*
 	 * Across PCIe, a grid that fills the GPU reads everything and then writes everything. Few
 	 * blocks at a time keep both directions busy.

@@ -6,6 +6,8 @@
 
 #include "gpu.h"
 
+#include <string.h>
+
 struct operands {
 	const Npp8u *from[3];
 	int from_step[3];
@@ -288,6 +290,9 @@ const struct npp_call *npp_prepare(const struct race *race)
 
 		upload_table(map, 2 * sizeof(*map) * in->width * in->height);
 	}
+	/* NPP refuses NV12 whose rows do not start on four bytes. */
+	if (strcmp(race->row->input, "nv12") == 0 && race->pictures[CAMRING_INPUT].stride[0] % 4)
+		return NULL;
 	for (size_t i = 0; in->width % 2 == 0 && in->height % 2 == 0 && i < ARRAY_SIZE(calls); i++)
 		if (race_is(race, calls[i].inputs, calls[i].outputs))
 			return &calls[i];

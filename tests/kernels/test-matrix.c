@@ -17,6 +17,7 @@ static const struct size_class {
 	{ "tiny frames", 1, 5, 1, 5, 1, 1 },
 	{ "odd frames", 6, 140, 1, 9, 1, 1 },
 	{ "frames of whole vectors", 16, 128, 16, 16, 16, 1 },
+	{ "frames whose pixels fill whole tiles", 1, 50, 128, 128, 1, 8 },
 	{ "wide frames", 500, 2200, 1, 3, 1, 2 },
 	{ "tall frames", 1, 40, 30, 140, 1, 2 },
 	{ "frames of many tiles", 250, 700, 33, 100, 1, 30 },
