@@ -16,6 +16,8 @@
 #define CLIENTS 24 /* more than may wait in silence */
 #define MAX_STEPS 64
 #define CHECKED_DESCRIPTORS 128
+#define PAUSE_US 100
+#define MAX_PAUSES 50000
 
 static char directory[] = "/tmp/camring-fuzz-XXXXXX";
 static sd_event *event;
@@ -164,6 +166,17 @@ static unsigned count_descriptors(void)
 	return count;
 }
 
+/* Refused clients are closed on another thread, so the count may lag. */
+static bool descriptors_return_to(unsigned count)
+{
+	for (unsigned pause = 0; pause < MAX_PAUSES; pause++) {
+		if (count_descriptors() == count)
+			return true;
+		usleep(PAUSE_US);
+	}
+	return false;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct input input = { data, size };
@@ -181,6 +194,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (unsigned i = 0; i < CLIENTS; i++)
 		descriptor_cleanup(&clients[i]);
 	serve();
-	REQUIRE(!ring_writer_has_readers(writer) && count_descriptors() == descriptors);
+	REQUIRE(!ring_writer_has_readers(writer));
+	REQUIRE(descriptors_return_to(descriptors));
 	return 0;
 }
