@@ -6,6 +6,7 @@ libsupport_la_SOURCES = \
 	tests/support/camringd.h \
 	tests/support/main.c \
 	tests/support/png-file.h \
+	tests/support/proc.h \
 	tests/support/program.c \
 	tests/support/program.h \
 	tests/support/support.c \

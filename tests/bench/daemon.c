@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The built programs as users run them: what a frame costs, what rest costs, and a full load. */
-#include <glob.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -159,21 +158,13 @@ START_TEST(cost_of_a_frame)
 }
 END_TEST
 
-/* The sum of a field over the status files that @pattern matches. */
-static long status_sum(const char *pattern, const char *field)
+static double status_mib(const struct camringd *daemon, const char *field)
 {
-	glob_t paths;
-	long sum = 0;
+	const char *path = text_printf("/proc/%d/status", daemon->program.pid);
+	const char *line = strstr(read_file(path, NULL), field);
 
-	ck_assert_int_eq(glob(pattern, 0, NULL, &paths), 0);
-	for (size_t i = 0; i < paths.gl_pathc; i++) {
-		const char *line = strstr(read_file(paths.gl_pathv[i], NULL), field);
-
-		ck_assert_ptr_nonnull(line);
-		sum += atol(line + strlen(field));
-	}
-	globfree(&paths);
-	return sum;
+	ck_assert_ptr_nonnull(line);
+	return strtod(line + strlen(field), NULL) / 1024;
 }
 
 /* Frames of 64x48 make the buffers too small to count. */
@@ -181,21 +172,19 @@ START_TEST(cost_of_rest)
 {
 	struct camringd *daemon =
 		camringd_start("[daemon]\nbackend = cpu\n" PATTERN_CAMERA "[stream front]\n", NULL);
-	const char *process = text_printf("/proc/%d/status", daemon->program.pid);
-	const char *threads = text_printf("/proc/%d/task/*/status", daemon->program.pid);
 	struct camring *ring = open_stream("front", CAMRING_LATEST);
 
 	assert_bars(take_frame(ring));
 	camring_close(ring);
 	sleep_ms(1500);
 
-	long sleeps = status_sum(threads, "\nvoluntary_ctxt_switches:");
+	long sleeps = camringd_activity(daemon).sleeps;
 
 	sleep_ms(3000);
 	printf("camringd without readers: %ld wake-ups in 3 s; %.1f MiB resident, %.1f MiB of it "
 	       "its own\n",
-	       status_sum(threads, "\nvoluntary_ctxt_switches:") - sleeps,
-	       status_sum(process, "VmRSS:") / 1024.0, status_sum(process, "RssAnon:") / 1024.0);
+	       camringd_activity(daemon).sleeps - sleeps, status_mib(daemon, "VmRSS:"),
+	       status_mib(daemon, "RssAnon:"));
 	camringd_stop(daemon);
 }
 END_TEST

@@ -179,7 +179,7 @@ END_TEST
 
 START_TEST(two_hundred_unplugs_leak_nothing)
 {
-	size_t descriptors = count_proc_entries(getpid(), "fd");
+	size_t descriptors = count_descriptors();
 
 	for (int cycle = 0; cycle < 200; cycle++) {
 		CAMRING_AUTO(source) *source =
@@ -191,7 +191,7 @@ START_TEST(two_hundred_unplugs_leak_nothing)
 		ck_assert_int_eq(await_failure(source), -ENODEV);
 	}
 	refusal("", -ENODEV, NULL);
-	ck_assert_uint_eq(count_proc_entries(getpid(), "fd"), descriptors);
+	ck_assert_uint_eq(count_descriptors(), descriptors);
 	ck_assert_uint_eq(count_occurrences(read_file("/proc/self/maps", NULL), "memfd:"), 0);
 }
 END_TEST

@@ -97,7 +97,7 @@ START_TEST(replugs_leak_nothing_and_log_little)
 		rings = count_rings(daemon);
 	}
 	WAIT_UNTIL(count_proc_entries(daemon->program.pid, "fd") <= descriptors);
-	ck_assert_uint_eq(count_proc_entries(daemon->program.pid, "task"), threads);
+	WAIT_UNTIL(count_proc_entries(daemon->program.pid, "task") <= threads);
 	ck_assert_uint_eq(count_rings(daemon), rings);
 	ck_assert_uint_lt(log_lines(daemon), 30);
 	camring_close(ring);

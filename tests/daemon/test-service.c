@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The daemon as a process: its options, signals, watchdog and rest. */
-#include <glob.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -128,30 +127,6 @@ START_TEST(the_camera_thread_allocates_nothing_once_frames_flow)
 }
 END_TEST
 
-static unsigned long count_wake_ups(const struct camringd *daemon)
-{
-	static const char field[] = "\nvoluntary_ctxt_switches:";
-	unsigned long sum = 0;
-	glob_t threads;
-
-	ck_assert_int_eq(
-		glob(text_printf("/proc/%d/task/*/status", daemon->program.pid), 0, NULL, &threads),
-		0);
-	for (size_t i = 0; i < threads.gl_pathc; i++)
-		sum += strtoul(strstr(read_file(threads.gl_pathv[i], NULL), field) + strlen(field),
-			       NULL, 10);
-	globfree(&threads);
-	return sum;
-}
-
-static bool sleeps_through(const struct camringd *daemon, unsigned duration_ms)
-{
-	unsigned long before = count_wake_ups(daemon);
-
-	sleep_ms(duration_ms);
-	return count_wake_ups(daemon) == before;
-}
-
 START_TEST(nothing_wakes_an_idle_daemon)
 {
 	fake_camera_plug("video0", SMALL_MODE);
@@ -163,7 +138,7 @@ START_TEST(nothing_wakes_an_idle_daemon)
 
 	copy_frame(ring);
 	camring_close(ring);
-	WAIT_UNTIL(sleeps_through(daemon, 1100));
+	WAIT_UNTIL(camringd_sleeps_through(daemon, 1100));
 	camringd_stop(daemon);
 }
 END_TEST

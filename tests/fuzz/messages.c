@@ -12,10 +12,10 @@
 #include "ring/geometry.h"
 #include "ring/message.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/support/proc.h"
 
 #define CLIENTS 24 /* more than may wait in silence */
 #define MAX_STEPS 64
-#define CHECKED_DESCRIPTORS 128
 #define PAUSE_US 100
 #define MAX_PAUSES 50000
 
@@ -155,15 +155,6 @@ static void act(struct input *input, int *client)
 	default:
 		serve();
 	}
-}
-
-static unsigned count_descriptors(void)
-{
-	unsigned count = 0;
-
-	for (int fd = 0; fd < CHECKED_DESCRIPTORS; fd++)
-		count += fcntl(fd, F_GETFD) >= 0;
-	return count;
 }
 
 /* Refused clients are closed on another thread, so the count may lag. */

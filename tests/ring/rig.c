@@ -215,11 +215,6 @@ bool use_private_shm(const char *options)
 	       mount("tmpfs", "/dev/shm", "tmpfs", 0, options) == 0;
 }
 
-unsigned count_descriptors(void)
-{
-	return count_proc_entries(getpid(), "fd");
-}
-
 bool is_full_run(void)
 {
 	return getenv("CAMRING_TEST_FULL");

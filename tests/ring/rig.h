@@ -57,7 +57,5 @@ bool frame_is_whole(const struct camring_frame *frame);
 /* Gives this process a /dev/shm of its own, such as "size=64m". False without the privilege. */
 bool use_private_shm(const char *options);
 
-unsigned count_descriptors(void);
-
 /* $CAMRING_TEST_FULL asks for the long version of a test. */
 bool is_full_run(void);

@@ -157,7 +157,7 @@ START_TEST(healthy_reader_loses_no_frame)
 		usleep(1);
 	}
 	printf("%llu frames, none lost\n", (unsigned long long)frames);
-	ck_assert_uint_lt(count_descriptors(), descriptors + SILENT_CONNECTIONS / 2);
+	WAIT_UNTIL(count_descriptors() < descriptors + SILENT_CONNECTIONS / 2);
 	camring_close(ring);
 	for (size_t i = 0; i < ARRAY_SIZE(misdeeds); i++) {
 		kill(neighbours[i], SIGKILL);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tests/support/camringd.h"
 
+#include <glob.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -146,6 +147,39 @@ void camringd_await_log(const struct camringd *daemon, const char *part)
 	       monotonic_ns() < deadline_ns)
 		sleep_ms(CHECK_ALIVE_MS);
 	assert_contains(camringd_log(daemon), part);
+}
+
+struct camringd_activity camringd_activity(const struct camringd *daemon)
+{
+	static const char sleeps[] = "\nvoluntary_ctxt_switches:";
+	const char *pattern = text_printf("/proc/%d/task/*/status", daemon->program.pid);
+	struct camringd_activity activity = { 0 };
+	glob_t threads;
+
+	ck_assert_int_eq(glob(pattern, 0, NULL, &threads), 0);
+	for (size_t i = 0; i < threads.gl_pathc; i++) {
+		const char *status = read_file_if_there(threads.gl_pathv[i], NULL);
+		const char *count = status ? strstr(status, sleeps) : NULL;
+
+		/* A thread that has just ended leaves no file, or an empty one. */
+		activity.busy |= !count || !strstr(status, "\nState:\tS");
+		activity.sleeps += count ? strtol(count + strlen(sleeps), NULL, 10) : 0;
+	}
+	globfree(&threads);
+	return activity;
+}
+
+bool camringd_sleeps_through(const struct camringd *daemon, unsigned duration_ms)
+{
+	struct camringd_activity before = camringd_activity(daemon);
+
+	if (before.busy)
+		return false;
+	sleep_ms(duration_ms);
+
+	struct camringd_activity after = camringd_activity(daemon);
+
+	return !after.busy && after.sleeps == before.sleeps;
 }
 
 void camringd_stop(struct camringd *daemon)

@@ -34,6 +34,16 @@ void camringd_reload(struct camringd *daemon, const char *ini);
 char *camringd_log(const struct camringd *daemon);
 void camringd_await_log(const struct camringd *daemon, const char *part);
 
+struct camringd_activity {
+	long sleeps; /* how often its present threads have gone to sleep */
+	bool busy;   /* a thread runs, waits for a core, or is ending */
+};
+
+struct camringd_activity camringd_activity(const struct camringd *daemon);
+
+/* Whether all of its threads are asleep, and stay so for that long. */
+bool camringd_sleeps_through(const struct camringd *daemon, unsigned duration_ms);
+
 /* Sends SIGTERM. It must exit with 0. */
 void camringd_stop(struct camringd *daemon);
 void camringd_kill(struct camringd *daemon);

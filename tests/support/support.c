@@ -2,7 +2,6 @@
 #include "tests/support/support.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <string.h>
@@ -82,13 +81,14 @@ char *temp_file(const char *name, const char *text)
 	return path;
 }
 
-char *read_file(const char *path, size_t *size)
+char *read_file_if_there(const char *path, size_t *size)
 {
 	CAMRING_AUTO_FCLOSE FILE *file = fopen(path, "re");
 	char *bytes, piece[16384];
 	size_t total, length;
 
-	ck_assert_msg(file, "cannot read %s", path);
+	if (!file)
+		return NULL;
 
 	FILE *memory = open_memstream(&bytes, &total);
 
@@ -98,6 +98,14 @@ char *read_file(const char *path, size_t *size)
 	if (size)
 		*size = total;
 	return keep(bytes);
+}
+
+char *read_file(const char *path, size_t *size)
+{
+	char *bytes = read_file_if_there(path, size);
+
+	ck_assert_msg(bytes, "cannot read %s", path);
+	return bytes;
 }
 
 static char *find_above_executable(const char *name)
@@ -162,20 +170,6 @@ void random_fill(void *bytes, size_t size)
 
 		memcpy((char *)bytes + at, &word, MIN(sizeof(word), size - at));
 	}
-}
-
-unsigned count_proc_entries(pid_t pid, const char *folder)
-{
-	char pattern[PATH_MAX];
-	glob_t entries;
-
-	snprintf(pattern, sizeof(pattern), "/proc/%d/%s/*", pid, folder);
-	ck_assert_int_eq(glob(pattern, 0, NULL, &entries), 0);
-
-	unsigned count = entries.gl_pathc;
-
-	globfree(&entries);
-	return count;
 }
 
 int64_t processor_time_ns(pid_t pid)

@@ -13,6 +13,7 @@
 
 #include "common/clock.h"
 #include "common/macros.h"
+#include "tests/support/proc.h"
 
 /* Each program defines this, and adds its tests to @tests. They get a generous time-out. */
 void add_tests(TCase *tests);
@@ -58,8 +59,8 @@ void write_file(const char *path, const void *bytes, size_t size);
 /* The bytes, and a NUL after them. @size may be NULL. */
 char *read_file(const char *path, size_t *size);
 
-/* How many entries a folder of a process's /proc entry has, such as "fd". */
-unsigned count_proc_entries(pid_t pid, const char *folder);
+/* The same, or NULL if it cannot be opened. */
+char *read_file_if_there(const char *path, size_t *size);
 
 int64_t processor_time_ns(pid_t pid);
 
