@@ -112,6 +112,8 @@ cuda_sources = \
 	kernels/cuda/device/real.cuh \
 	kernels/cuda/device/tile.cuh \
 	kernels/cuda/device/transfer.cuh
+cuda_includes = kernels/cuda/launch.h kernels/plan/plan.h kernels/bounds.h kernels/camring-sample.h \
+	$(filter kernels/maths/% lib/common/%.h,$(libkernels_la_SOURCES) $(libcommon_la_SOURCES))
 
 EXTRA_DIST += $(cuda_sources) kernels/camring-kernels.map kernels/camring-kernels.pc.in
 CLEANFILES += kernels/camring-kernels.pc kernels/cuda/kernels.fatbin
@@ -119,9 +121,8 @@ CLEANFILES += kernels/camring-kernels.pc kernels/cuda/kernels.fatbin
 if HAVE_NVCC
 kernels/cuda/fatbin.lo: kernels/cuda/kernels.fatbin
 
-kernels/cuda/kernels.fatbin: $(cuda_sources) kernels/cuda/launch.h kernels/plan/plan.h kernels/bounds.h kernels/camring-sample.h \
-		$(filter kernels/maths/% lib/common/%.h,$(libkernels_la_SOURCES) $(libcommon_la_SOURCES))
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) -std=c++17 --threads 2 -ftz=true -prec-div=false -prec-sqrt=false -fatbin $(CUDA_GENCODE) \
+kernels/cuda/kernels.fatbin: $(cuda_sources) $(cuda_includes)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) -std=c++17 --threads 2 -prec-div=false -prec-sqrt=false -fatbin $(CUDA_GENCODE) \
 		$(if $(filter -Werror,$(AM_CFLAGS)),-Werror all-warnings) $(NVCCFLAGS) \
 		-I$(srcdir)/lib -I$(srcdir)/kernels -o $@ $(srcdir)/kernels/cuda/device/kernels.cu
 endif

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash disable=SC2034,SC2154
 # The stages of scripts/test. Each starts in $work; the slow ones come first.
-stages=(check oldest sanitizers aarch64 lint nvcc threads model fuzz library distcheck from-source
-	pip vm-pictures vm-faults vm-service packages)
+stages=(check oldest sanitizers aarch64 lint nvcc emulated threads model fuzz library distcheck
+	from-source pip vm-pictures vm-faults vm-service packages)
 
 # Configures $work/NAME once, enters it, and makes the targets in $targets.
 build() { # build NAME [CONFIGURE_OPTION...]
@@ -87,6 +87,12 @@ stage_aarch64() {
 		CC="aarch64-linux-gnu-gcc --sysroot=$sysroot"
 	QEMU_LD_PREFIX=$sysroot CAMRING_TEST_THIN=10 CAMRING_TEST_NEED=neon \
 		make check-kernels LOG_COMPILER=qemu-aarch64 VERBOSE=1
+}
+
+stage_emulated() {
+	need g++-12
+	plain_build
+	in_build make check-emulated CXX=g++-12
 }
 
 # The installed toolkit, for a Jetson Orin's SM.

@@ -13,7 +13,6 @@ draw_tests = \
 	$(draw_backend_tests) \
 	tests/draw/test-examples \
 	tests/draw/test-files \
-	tests/draw/test-on-fake-cuda \
 	tests/draw/test-privacy
 check_PROGRAMS += $(draw_tests)
 TESTS += $(draw_tests)
@@ -23,8 +22,6 @@ tests_draw_test_files_LDADD = libreading.la libfakescript.la libsupport.la libre
 	libkernels.la
 tests_draw_test_images_LDADD = libsketch.la
 tests_draw_test_masks_LDADD = libsketch.la
-tests_draw_test_on_fake_cuda_LDADD = libfakecuda.la libsupport.la
-EXTRA_tests_draw_test_on_fake_cuda_DEPENDENCIES = $(draw_backend_tests)
 tests_draw_test_privacy_LDADD = $(daemon_test_libs)
 tests_draw_test_shapes_LDADD = libsketch.la
 tests_draw_test_text_LDADD = libsketch.la

@@ -234,9 +234,29 @@ CUresult cuModuleUnload(CUmodule module)
 }
 
 /* Every kernel does what its argument says, so the module stands for them all. */
-CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, UNUSED const char *name)
+struct function *function_find(CUfunction handle)
+{
+	for (struct object *object = objects; object; object = object->next)
+		if ((uintptr_t)handle - (uintptr_t)object->functions < sizeof(object->functions))
+			return (struct function *)handle;
+	return NULL;
+}
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name)
 {
 	CALL(CALL_IN_CONTEXT);
-	*function = (CUfunction)object_find(MODULE, module);
-	return *function ? result : FAKE_INVALID_VALUE;
+
+	struct object *object = object_find(MODULE, module);
+
+	for (size_t i = 0; object && i < ARRAY_SIZE(object->functions); i++) {
+		struct function *known = &object->functions[i];
+
+		if (!known->name)
+			*known = (struct function){ name, MOST_STATIC_SHARED_BYTES };
+		if (strcmp(known->name, name) == 0) {
+			*function = (CUfunction)known;
+			return result;
+		}
+	}
+	return FAKE_INVALID_VALUE;
 }

@@ -4,6 +4,7 @@
 
 #include "common/cuda-driver.h"
 #include "common/macros.h"
+#include "emulator/emulator.h"
 #include "fake-cuda.h"
 
 #define X(name, suffix, parameters) \
@@ -69,6 +70,11 @@ struct object {
 	int64_t ready_ns;   /* when a stream's queue, or the work before an event, is done */
 	struct object *recorded_on;
 	unsigned flags;
+
+	struct function {
+		const char *name;
+		unsigned most_shared_bytes;
+	} functions[64]; /* a module's, which are their own handles */
 };
 
 extern struct object *objects;
@@ -76,6 +82,7 @@ extern struct object *objects;
 struct object *object_new(enum object_kind kind);
 struct object *object_find(enum object_kind kind, const void *handle);
 void object_free(struct object *object);
+struct function *function_find(CUfunction handle);
 
 /* memory.c: the memory that holds all of the range, or NULL. */
 struct object *memory_on_device(const void *address, size_t size);
@@ -84,6 +91,6 @@ struct object *memory_on_host(const void *address, size_t size);
 /* work.c */
 void work_finish_all(void);
 
-/* kernel.c: copies a launch's argument, which is for free(), and runs it later. */
-void *kernel_take(void **arguments);
-void kernel_run(void *argument);
+/* kernel.c: copies a launch, for free(), and runs it later. */
+struct queued_kernel *kernel_take(struct grid grid, void **arguments);
+void kernel_run(const struct queued_kernel *queued);

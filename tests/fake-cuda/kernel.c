@@ -1,23 +1,32 @@
 // SPDX-License-Identifier: MIT
-/* A launch, run by the portable CPU code. Only this file knows camring's kernels. */
+/*
+ * A launch, run by the emulator that $FAKE_CUDA_EMULATOR names, or else by the portable CPU code.
+ * Only this file knows camring's kernels.
+ */
+#include <dlfcn.h>
 #include <string.h>
 
 #include "backend.h"
-#include "cuda/launch.h"
 #include "driver.h"
 
-void *kernel_take(void **arguments)
-{
-	struct launch *launch = malloc(sizeof(*launch));
+struct queued_kernel {
+	struct grid grid;
+	struct launch launch;
+};
 
-	if (!launch)
+struct queued_kernel *kernel_take(struct grid grid, void **arguments)
+{
+	struct queued_kernel *queued = malloc(sizeof(*queued));
+
+	if (!queued)
 		abort();
-	return memcpy(launch, arguments[0], sizeof(*launch));
+	*queued = (struct queued_kernel){ grid, *(const struct launch *)arguments[0] };
+	return queued;
 }
 
-/* Finds the planes for the CPU, and adds those in host memory to @mapped_bytes. */
-static bool translate(const struct plan_side *side, const struct device_image *image,
-		      struct camring_image *found, _Atomic uint64_t *mapped_bytes)
+/* Points the planes to where the CPU finds them, and adds those in host memory to @mapped_bytes. */
+static bool translate(const struct plan_side *side, struct device_image *image,
+		      _Atomic uint64_t *mapped_bytes)
 {
 	for (int plane = 0; plane < side->planes; plane++) {
 		size_t rows = side_row(side, plane, side->height - 1) + 1,
@@ -35,8 +44,7 @@ static bool translate(const struct plan_side *side, const struct device_image *i
 		if (image->aligned && ((uintptr_t)data | stride) % 16 != 0)
 			return !misuse(FAKE_ILLEGAL_ADDRESS, "a kernel is told that %p is aligned",
 				       data);
-		found->data[plane] = memory->bytes + (data - memory->device_address);
-		found->stride[plane] = stride;
+		image->data[plane] = memory->bytes + (data - memory->device_address);
 		if (memory->kind != DEVICE_MEMORY)
 			*mapped_bytes += rows * row_bytes;
 	}
@@ -68,34 +76,33 @@ static bool translate_effects(struct plan_effects *effects)
 }
 
 /* A tile kernel writes only its band, so the whole picture is made elsewhere. */
-static void write_band(const struct launch *launch, const struct camring_image *whole,
-		       const struct camring_image *to)
+static void write_band(const struct launch *launch, const struct camring_image *whole)
 {
+	const struct device_image *to = &launch->output;
 	const struct plan_side *side = &launch->plan.out;
 	int bottom = launch->bottom ?: side->height;
 
 	for (int plane = 0; plane < side->planes; plane++) {
 		for (int y = side_row(side, plane, launch->top);
 		     y <= side_row(side, plane, bottom - 1); y++)
-			memcpy((char *)to->data[plane] + y * to->stride[plane],
+			memcpy(to->data[plane] + (size_t)y * to->stride[plane],
 			       (char *)whole->data[plane] + y * whole->stride[plane],
 			       whole->stride[plane]);
 		free(whole->data[plane]);
 	}
 }
 
-void kernel_run(void *argument)
+static void convert_portably(const struct launch *launch)
 {
-	const struct launch *launch = argument;
 	CAMRING_AUTO(camring_engine) *cpu = NULL;
 	struct camring_pipeline pipeline = { .plan = launch->plan };
 	struct camring_job job = { &pipeline };
-	struct camring_image input = { 0 }, output = { 0 };
+	struct camring_image input = { 0 };
 
-	if (!translate_effects(&pipeline.plan.effects) ||
-	    !translate(&launch->plan.in, &launch->input, &input, &fake->mapped_read_bytes) ||
-	    !translate(&launch->plan.out, &launch->output, &output, &fake->mapped_written_bytes))
-		return;
+	for (int plane = 0; plane < pipeline.plan.in.planes; plane++) {
+		input.data[plane] = launch->input.data[plane];
+		input.stride[plane] = launch->input.stride[plane];
+	}
 	if (engine_new_cpu("portable", 1, &cpu) < 0)
 		abort();
 	for (int plane = 0; plane < pipeline.plan.out.planes; plane++) {
@@ -110,5 +117,31 @@ void kernel_run(void *argument)
 	    cpu->backend->run(cpu, &input, &job, 1, NULL) < 0)
 		abort();
 	cpu->backend->discard(&pipeline);
-	write_band(launch, &job.output, &output);
+	write_band(launch, &job.output);
+}
+
+static void convert_in_emulator(const char *path, const struct grid *grid,
+				const struct launch *launch)
+{
+	void *library = dlopen(path, RTLD_NOW);
+	emulate_launch *emulate = library ? dlsym(library, "emulate") : NULL;
+	const char *fault = emulate ? emulate(grid, launch) : dlerror();
+
+	if (fault)
+		misuse(FAKE_ILLEGAL_ADDRESS, "%s: %s", grid->kernel, fault);
+}
+
+void kernel_run(const struct queued_kernel *queued)
+{
+	const char *emulator = getenv("FAKE_CUDA_EMULATOR");
+	struct launch launch = queued->launch;
+
+	if (!translate_effects(&launch.plan.effects) ||
+	    !translate(&launch.plan.in, &launch.input, &fake->mapped_read_bytes) ||
+	    !translate(&launch.plan.out, &launch.output, &fake->mapped_written_bytes))
+		return;
+	if (emulator)
+		convert_in_emulator(emulator, &queued->grid, &launch);
+	else
+		convert_portably(&launch);
 }

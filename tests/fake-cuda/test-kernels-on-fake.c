@@ -1,21 +1,44 @@
 // SPDX-License-Identifier: MIT
-/* The kernels' own tests on the fake driver, which takes every format through the host code. */
+/*
+ * The kernels' and drawing's own tests on the fake driver. They take every format through the host
+ * code, and since the fake defers all work, they show a copy that is read too early or too late.
+ */
 #include "fake-cuda.h"
 #include "tests/support/program.h"
 
-static const char *const programs[] = { "matrix",    "geometry", "effects",
-					"automatic", "engine",	 "gpu" };
+#define EVERYWHERE "CAMRING_TEST_BACKEND=cuda"
+#define IN_DEVICE_MEMORY "CAMRING_TEST_BACKEND=cuda in device"
 
-START_TEST(the_kernel_tests_pass)
+static const struct {
+	const char *path, *backends;
+} programs[] = {
+	{ "tests/kernels/test-matrix", EVERYWHERE },
+	{ "tests/kernels/test-geometry", EVERYWHERE },
+	{ "tests/kernels/test-effects", EVERYWHERE },
+	{ "tests/kernels/test-automatic", EVERYWHERE },
+	{ "tests/kernels/test-engine", EVERYWHERE },
+	{ "tests/kernels/test-gpu", EVERYWHERE },
+	{ "tests/kernels/test-demosaic", IN_DEVICE_MEMORY },
+	{ "tests/kernels/test-raw", IN_DEVICE_MEMORY },
+	{ "tests/draw/test-images", IN_DEVICE_MEMORY },
+	{ "tests/draw/test-masks", IN_DEVICE_MEMORY },
+	{ "tests/draw/test-shapes", IN_DEVICE_MEMORY },
+	{ "tests/draw/test-text", IN_DEVICE_MEMORY },
+};
+
+START_TEST(the_tests_pass)
 {
 	const struct fake_cuda *fake = fake_cuda_new();
 	struct outcome outcome =
-		program_run(WORDS(built_path(text_printf("tests/kernels/test-%s", programs[_i]))),
+		program_run(WORDS(built_path(programs[_i].path)),
 			    WORDS(fake_cuda_environment(), "CAMRING_TEST_NEED=cuda",
-				  "CAMRING_TEST_BACKEND=cuda", "CAMRING_TEST_THIN=10"),
+				  programs[_i].backends, "CAMRING_TEST_THIN=10"),
 			    NULL);
 
-	ck_assert_msg(outcome.status == 0, "%s%s", outcome.out, outcome.err);
+	if (outcome.status == 77)
+		SKIP_TEST(text_printf("%s%s", outcome.out, outcome.err));
+	ck_assert_msg(outcome.status == 0, "%s: %.1500s%.1500s", programs[_i].path, outcome.err,
+		      outcome.out);
 	ck_assert_uint_gt(fake->launches, 0);
 	ck_assert_str_eq(fake->misuse, "");
 }
@@ -23,5 +46,5 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-	tcase_add_loop_test(tests, the_kernel_tests_pass, 0, ARRAY_SIZE(programs));
+	tcase_add_loop_test(tests, the_tests_pass, 0, ARRAY_SIZE(programs));
 }

@@ -14,7 +14,7 @@ struct copy_end {
 
 struct work {
 	struct work *next;
-	void *kernel_argument; /* else it is a copy */
+	struct queued_kernel *kernel; /* else it is a copy */
 	struct copy_end from, to;
 	size_t row_bytes, rows;
 };
@@ -42,12 +42,12 @@ static void stream_finish(struct object *stream)
 {
 	for (struct work *work; (work = stream->queue); free(work)) {
 		stream->queue = work->next;
-		if (work->kernel_argument && !sticky_error())
-			kernel_run(work->kernel_argument);
+		if (work->kernel && !sticky_error())
+			kernel_run(work->kernel);
 		for (size_t y = 0; y < work->rows && !sticky_error(); y++)
 			memcpy(work->to.bytes + y * work->to.pitch,
 			       work->from.bytes + y * work->from.pitch, work->row_bytes);
-		free(work->kernel_argument);
+		free(work->kernel);
 	}
 }
 
@@ -188,30 +188,35 @@ CUresult cuEventSynchronize(CUevent event)
 	return event_reach(marker);
 }
 
-CUresult cuFuncSetAttribute(CUfunction function, UNUSED int attribute, UNUSED int value)
+CUresult cuFuncSetAttribute(CUfunction function, UNUSED int attribute, int value)
 {
 	CALL(CALL_IN_CONTEXT);
-	return object_find(MODULE, function) ? result : FAKE_INVALID_VALUE;
+	if (!function_find(function))
+		return FAKE_INVALID_VALUE;
+	function_find(function)->most_shared_bytes = value;
+	return result;
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-			unsigned block_x, unsigned block_y, unsigned block_z,
-			UNUSED unsigned shared_bytes, CUstream stream, void **arguments,
-			UNUSED void **extra)
+			unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+			CUstream stream, void **arguments, UNUSED void **extra)
 {
 	CALL(CALL_IN_CONTEXT);
 
 	struct object *queue = stream_find(stream);
+	const struct function *kernel = function_find(function);
 
-	if (!queue || !object_find(MODULE, function))
+	if (!queue || !kernel || shared_bytes > kernel->most_shared_bytes)
 		return FAKE_INVALID_VALUE;
 	if (!grid_x || !grid_y || !grid_z || MAX(grid_y, grid_z) > 65535 ||
 	    block_x * block_y * block_z - 1 >= 1024)
 		return misuse(FAKE_INVALID_VALUE, "no GPU runs %ux%ux%u blocks of %ux%ux%u", grid_x,
 			      grid_y, grid_z, block_x, block_y, block_z);
+
+	struct grid grid = { kernel->name, grid_x, grid_y, block_x, shared_bytes };
+
 	fake->launches++;
-	stream_add(queue, (struct work){ .kernel_argument = kernel_take(arguments) },
-		   fake->kernel_us);
+	stream_add(queue, (struct work){ .kernel = kernel_take(grid, arguments) }, fake->kernel_us);
 	return result;
 }
 

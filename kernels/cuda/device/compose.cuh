@@ -4,6 +4,8 @@
 
 #include "cuda/device/gather.cuh"
 
+extern __shared__ uint4 dynamic_shared[];
+
 /* A tile's channels, with room around it for a filter. Places count from the tile's corner. */
 struct canvas {
 	float *origin;
@@ -219,7 +221,7 @@ DEVICE void pack_canvas(const launch &job, const canvas &tile, uint4 *staging)
 template <bool HOT>
 DEVICE void compose_tile(const launch &job)
 {
-	extern __shared__ uint4 memory[];
+	uint4 *memory = dynamic_shared;
 	const plan &plan = job.plan;
 	int radius = HOT ? 0 : plan.effects.filter.radius, pitch = compose_pitch(radius);
 	int rows = HOT ? COMPOSE_HEIGHT : job.tile_rows;

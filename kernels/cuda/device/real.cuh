@@ -10,6 +10,20 @@
 #define DEVICE static __device__ __forceinline__
 #define REAL_INLINE DEVICE
 
+/* CUDA's own functions spend more on denormals, and -ftz keeps a clamp from joining a sum. */
+#ifdef __CUDACC__
+#define QUICK(name, instruction)                                          \
+	DEVICE float quick_##name(float value)                            \
+	{                                                                 \
+		asm(instruction ".approx.ftz.f32 %0, %0;" : "+f"(value)); \
+		return value;                                             \
+	}
+QUICK(reciprocal, "rcp")
+QUICK(sqrt, "sqrt")
+QUICK(log2, "lg2")
+QUICK(exp2, "ex2")
+#endif
+
 typedef float real;
 
 #define real_splat(value) (value)
@@ -17,9 +31,9 @@ typedef float real;
 #define real_min fminf
 #define real_max fmaxf
 #define real_saturate __saturatef
-#define real_divide __fdividef
-#define real_pow __powf
-#define real_sqrt sqrtf
+#define real_divide(dividend, divisor) ((dividend)*quick_reciprocal(divisor))
+#define real_pow(base, exponent) quick_exp2((exponent)*quick_log2(base))
+#define real_sqrt quick_sqrt
 #define real_choose(condition, yes, no) ((condition) ? (yes) : (no))
 
 typedef int whole;
