@@ -26,12 +26,20 @@ static inline int64_t realtime_ns(void)
 	return clock_ns(CLOCK_REALTIME);
 }
 
-/* Read in this order, a delay can only make it smaller. */
+/*
+ * Being preempted between the two clocks makes the difference smaller by the whole wait. That does
+ * not happen twice in a row, so the larger of two is right.
+ */
 static inline int64_t ahead_of_monotonic_ns(clockid_t clock)
 {
-	int64_t now_ns = clock_ns(clock);
+	int64_t first_ns = clock_ns(clock);
 
-	return now_ns - monotonic_ns();
+	first_ns -= monotonic_ns();
+
+	int64_t second_ns = clock_ns(clock);
+
+	second_ns -= monotonic_ns();
+	return first_ns > second_ns ? first_ns : second_ns;
 }
 
 static inline struct timespec timespec_of(int64_t ns)
