@@ -109,15 +109,18 @@ START_TEST(a_first_frame_is_fresh_after_a_time_without_readers)
 {
 	struct camringd *daemon = camringd_start(PATTERN_CAMERA "[stream front]\n", NULL);
 
-	for (int i = 0; i < 3; i++) {
-		int64_t before_ns = monotonic_ns();
-		struct camring *ring = open_stream("front", CAMRING_EVERY);
-		struct camring_frame frame = copy_frame(ring);
+	for (int visit = 0; visit < 4; visit++) {
+		/* For longer than the pattern's buffers last, so that old frames are due. */
+		WAIT_UNTIL(camringd_sleeps_through(daemon, 150));
 
-		ck_assert_int_ge(frame.capture_ns, before_ns);
+		int64_t before_ns = monotonic_ns();
+		struct camring *ring =
+			open_stream("front", visit % 2 ? CAMRING_EVERY : CAMRING_LATEST);
+
+		ck_assert_int_ge(copy_frame(ring).capture_ns, before_ns);
+		for (int i = 0; i < 4; i++)
+			copy_frame(ring); /* to leave a history behind */
 		camring_close(ring);
-		WAIT_UNTIL(strcmp(stat_text("front", "readers"), "[]") == 0);
-		sleep_ms(100);
 	}
 	camringd_stop(daemon);
 }

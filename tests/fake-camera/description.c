@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "common/clock.h"
 #include "tests/fake-camera/fake.h"
 
 enum kind { TEXT, WHOLE, REAL };
@@ -127,6 +128,7 @@ static void act_once(struct fake *fake, const char *name, char *value)
 {
 	if (strcmp(name, "send") == 0) {
 		fake->sends[fake->sends_given++ % MAX_SENDS] = whole(value);
+		fake->sent_ns = monotonic_ns();
 		return;
 	}
 

@@ -56,6 +56,7 @@ struct fake {
 	bool opened, gone;
 	long sends[MAX_SENDS];
 	unsigned sends_given, sends_done;
+	int64_t sent_ns;	     /* when the last was given */
 	uint32_t subscribed, events; /* a bit for each type */
 
 	struct fake_mode mode;

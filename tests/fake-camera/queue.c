@@ -72,7 +72,8 @@ static bool is_jammed(const struct fake *fake)
 
 static void expose(struct fake *fake, int64_t capture_ns)
 {
-	bool scripted = fake->sends_done < fake->sends_given;
+	/* A thread that is catching up must not stamp a frame with a time before its trigger. */
+	bool scripted = fake->sends_done < fake->sends_given && capture_ns >= fake->sent_ns;
 
 	if (is_jammed(fake) || (fake->is.silent && !scripted) ||
 	    (!fake->empty.count && (scripted || fake->is.lossless)))

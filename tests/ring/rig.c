@@ -46,7 +46,7 @@ static void note_unregistration(void *context, UNUSED void *memory)
 	((struct rig *)context)->registrations--;
 }
 
-struct rig *rig_new(const char *name, const struct ring_settings *settings)
+static struct rig *prepare(const char *name, const struct ring_settings *settings)
 {
 	static const char *directory;
 	const struct ring_settings usual = { RING_DEFAULT_HISTORY, 0, RING_NO_GROUP, 0600 };
@@ -65,8 +65,18 @@ struct rig *rig_new(const char *name, const struct ring_settings *settings)
 	ck_assert_int_ge(sd_event_new(&rig->event), 0);
 	ring_writer_new(rig->event, directory, name, &rig->settings, &hooks, &rig->writer, &error);
 	ck_assert_str_eq(error.text, "");
+	return rig;
+}
+
+static struct rig *serve(struct rig *rig)
+{
 	ck_assert_int_eq(pthread_create(&rig->thread, NULL, run_loop, rig), 0);
 	return rig;
+}
+
+struct rig *rig_new(const char *name, const struct ring_settings *settings)
+{
+	return serve(prepare(name, settings));
 }
 
 struct camring_picture gray_picture(uint32_t width, uint32_t height)
@@ -80,11 +90,12 @@ struct camring_picture gray_picture(uint32_t width, uint32_t height)
 
 struct rig *rig_start(const char *name, const struct ring_settings *settings)
 {
-	struct rig *rig = rig_new(name, settings);
+	struct rig *rig = prepare(name, settings);
 	struct camring_picture picture = gray_picture(RIG_SIDE, RIG_SIDE);
 
+	/* First, or a waiting reader could be counted on the empty ring that this replaces. */
 	rig_set_picture(rig, &picture);
-	return rig;
+	return serve(rig);
 }
 
 void rig_stop(struct rig *rig)

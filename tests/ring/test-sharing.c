@@ -163,25 +163,6 @@ START_TEST(file_with_the_streams_name_is_left_alone)
 }
 END_TEST
 
-START_TEST(first_frame_after_a_pause_is_fresh)
-{
-	struct camringd *daemon = camringd_start(SMALL_BARS "[stream front]\n", NULL);
-
-	for (int visit = 0; visit < 4; visit++) {
-		int64_t before_ns = monotonic_ns();
-		struct camring *ring = open_reader("front", visit % 2, 0);
-		const struct camring_frame *frame;
-
-		ck_assert_int_eq(camring_acquire(ring, PATIENCE_MS, &frame), 0);
-		ck_assert_int_gt(frame->publish_ns, before_ns);
-		sleep_ms(50); /* to leave a history behind */
-		camring_close(ring);
-		sleep_ms(50);
-	}
-	camringd_stop(daemon);
-}
-END_TEST
-
 START_TEST(reader_can_wait_for_the_daemon)
 {
 	struct camringd *daemon = camringd_new(SMALL_BARS "[stream front]\n", NULL);
@@ -355,7 +336,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, idle_reader_keeps_no_reload_or_restart_out_of_a_small_dev_shm);
 	tcase_add_test(tests, second_daemon_is_refused_the_name);
 	tcase_add_test(tests, file_with_the_streams_name_is_left_alone);
-	tcase_add_test(tests, first_frame_after_a_pause_is_fresh);
 	tcase_add_test(tests, reader_can_wait_for_the_daemon);
 	tcase_add_test(tests, small_dev_shm_fails_the_start_or_refuses_the_reader);
 	tcase_add_loop_test(tests, container_of_another_user_reads_while_in_the_group, 0, 2);
