@@ -10,10 +10,14 @@ libkernels_la_SOURCES = \
 	kernels/cpu/avx512.c \
 	kernels/cpu/band.c \
 	kernels/cpu/band.h \
+	kernels/cpu/byte-sampler.c \
+	kernels/cpu/byte-sampler.h \
 	kernels/cpu/composer.c \
 	kernels/cpu/composer.h \
 	kernels/cpu/cpu-backend.c \
 	kernels/cpu/neon.c \
+	kernels/cpu/packing.c \
+	kernels/cpu/packing.h \
 	kernels/cpu/plain.c \
 	kernels/cpu/plain.h \
 	kernels/cpu/portable.c \
@@ -22,10 +26,12 @@ libkernels_la_SOURCES = \
 	kernels/cpu/sampler.h \
 	kernels/cpu/scratch.c \
 	kernels/cpu/scratch.h \
+	kernels/cpu/simd/bytes.h \
 	kernels/cpu/simd/effects.h \
 	kernels/cpu/simd/fixed.h \
 	kernels/cpu/simd/interleave.h \
 	kernels/cpu/simd/mosaic.h \
+	kernels/cpu/simd/pack.h \
 	kernels/cpu/simd/primitives.h \
 	kernels/cpu/simd/real.h \
 	kernels/cpu/simd/resample.h \

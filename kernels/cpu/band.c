@@ -1,12 +1,22 @@
 // SPDX-License-Identifier: MIT
 #include "cpu/band.h"
 
+#include "cpu/packing.h"
+
 void band_init(struct band *band, const struct sampler_tables *tables, const struct plan *plan,
 	       struct scratch *scratch)
 {
 	composer_init(&band->composer, tables, plan, scratch);
 	for (int i = 0; i < 2; i++)
 		band->row[i] = scratch_row(scratch, plan->out.width);
+}
+
+/* A plan can change between frames. */
+static void band_start(struct band *band, const struct plan *plan)
+{
+	composer_forget(&band->composer);
+	band->packing[false] = packing_for(plan, false);
+	band->packing[true] = packing_for(plan, true);
 }
 
 /* With @composed its channels are finished; without, packing still applies the colour map. */
@@ -41,14 +51,16 @@ static void write_piece(struct band *band, const struct cpu_frame *frame, bool c
 	struct stored_row out[2] = { row_at(&plan->out, frame->output, x, y),
 				     row_at(&plan->out, frame->output, x, y + rows - 1) };
 
-	frame->stages->pack(plan, !composed, in, out, whole);
+	if (band->prefetched)
+		out[0].ahead = 0;
+	frame->stages->pack(&band->packing[composed], in, out, whole);
 	if (whole == count)
 		return;
 	for (int i = 0; i < 2; i++) {
 		in[i] = real_row_from(&in[i], whole);
 		out[i] = spare_row(&plan->out, &band->spare[i]);
 	}
-	frame->stages->pack(plan, !composed, in, out, step);
+	frame->stages->pack(&band->packing[composed], in, out, step);
 	for (int i = 0; i < rows; i++)
 		row_end_write(frame, x + whole, y + i, &out[i]);
 }
@@ -65,41 +77,134 @@ static void convert_piece(struct band *band, const struct cpu_frame *frame, bool
 	write_piece(band, frame, composed, x, y, rows, count);
 }
 
-/* Rows that are all picture, and only sampled, can leave the colour map to packing. */
-static bool needs_composing(const struct plan *plan, int y, int rows)
+static bool has_sprites(const struct plan *plan, int y, int rows)
 {
-	struct rectangle picture = plan->sampler.picture;
+	for (int i = 0; i < plan->effects.sprites; i++) {
+		struct rectangle place = plan->effects.sprite[i].place;
 
-	return plan->effects.sprites || plan_reshades(plan) || picture.width < plan->out.width ||
-	       y < picture.y || y + rows > picture.y + picture.height;
+		if (y + rows > place.y && y < place.y + place.height)
+			return true;
+	}
+	return false;
 }
 
-/* Whether rows @y - 1 and @y are both a letterbox's bar, and nothing else. */
-static bool repeats_bar(const struct plan *plan, int y)
+/* Bars can share their chroma with the picture, so rows that have any are composed. */
+static void convert_subsampled(struct band *band, const struct cpu_frame *frame, int y, int rows)
 {
+	const struct plan *plan = frame->plan;
 	struct rectangle picture = plan->sampler.picture;
 
-	return (y < picture.y || y > picture.y + picture.height) && !plan->effects.sprites &&
-	       !plan->out.chroma_row_shift;
+	convert_piece(band, frame,
+		      has_sprites(plan, y, rows) || plan_reshades(plan) ||
+			      picture.width < plan->out.width || y < picture.y ||
+			      y + rows > picture.y + picture.height,
+		      0, y, plan->out.width);
+}
+
+static void pack_padding(struct band *band, const struct cpu_frame *frame)
+{
+	const struct plan_side *side = &frame->plan->out;
+	struct stored_row out[2] = { spare_row(side, &band->spare[0]) };
+
+	frame->stages->fill(frame->plan->effects.pad, &band->row[0], frame->stages->step);
+	frame->stages->pack(&band->packing[true], band->row, out, frame->stages->step);
+	for (int plane = 0; plane < side->planes; plane++)
+		for (size_t at = 0, size = side_bytes(side, plane, 1); at < PATTERN_BYTES;
+		     at += size)
+			memcpy(band->padding[plane] + at, out->plane[plane], size);
+}
+
+static void pad(const struct band *band, const struct cpu_frame *frame, int x, int y, int count)
+{
+	const struct plan_side *side = &frame->plan->out;
+	struct stored_row row = row_at(side, frame->output, x, y);
+	size_t size = side_bytes(side, 0, count);
+
+	for (int plane = 0; plane < side->planes; plane++)
+		frame->stages->repeat(band->padding[plane], row.plane[plane], size);
+}
+
+/* A picture that is only sampled can leave the colour map to packing. */
+static void convert_row(struct band *band, const struct cpu_frame *frame, int y)
+{
+	const struct plan *plan = frame->plan;
+	struct rectangle picture = plan->sampler.picture;
+	bool bar = !rectangle_holds(picture, picture.x, y);
+	int width = plan->out.width, right = picture.x + picture.width;
+
+	if (has_sprites(plan, y, 1) || (!bar && plan_reshades(plan))) {
+		convert_piece(band, frame, true, 0, y, width);
+	} else if (bar) {
+		pad(band, frame, 0, y, width);
+	} else {
+		convert_piece(band, frame, false, picture.x, y, picture.width);
+		if (picture.width < width) {
+			pad(band, frame, 0, y, picture.x);
+			pad(band, frame, right, y, width - right);
+		}
+	}
+}
+
+/* Each row makes three streams: its planes, or its thirds. */
+static void look_ahead(struct lookahead *written, const struct cpu_frame *frame, const int y[2])
+{
+	const struct camring_image *output = frame->output;
+	bool planar = frame->plan->out.planes >= 3;
+
+	for (int i = 0; i < WRITTEN_STREAMS; i++) {
+		int plane = planar ? i % 3 : 0;
+
+		written->stream[i] = (uintptr_t)output->data[plane] +
+				     y[i / 3] * output->stride[plane] +
+				     (i % 3 - plane) * written->bytes;
+	}
+}
+
+/* Bars only wait for memory, so their rows are dealt out among the picture's, which hide that. */
+static void convert_rows(struct band *band, const struct cpu_frame *frame, int top, int bottom)
+{
+	const struct plan *plan = frame->plan;
+	struct row_sampler *sampler = &band->composer.sampler;
+	struct rectangle picture = plan->sampler.picture;
+	int first = CLAMP(picture.y, top, bottom),
+	    rows = CLAMP(picture.y + picture.height, top, bottom) - first;
+	int bars = bottom - top - rows, done = 0;
+
+	if (plan_is_padded(plan))
+		pack_padding(band, frame);
+	band->prefetched =
+		byte_sampler_applies(&sampler->tables->bytes, plan) && !plan->sampler.transposed;
+	sampler->written.bytes =
+		side_bytes(&plan->out, 0, plan->out.width) / (plan->out.planes >= 3 ? 1 : 3);
+	for (int i = 0; i < MAX(rows, 1); i++) {
+		int due = rows ? bars * (i + 1) / rows : bars, bar = top + done;
+
+		look_ahead(&sampler->written, frame,
+			   (int[]){ first + i, done == due   ? first + i
+					       : bar < first ? bar
+							     : bar + rows });
+		if (rows)
+			convert_row(band, frame, first + i);
+		for (; done < due; done++, bar++)
+			convert_row(band, frame, bar < first ? bar : bar + rows);
+	}
 }
 
 void band_convert(struct band *band, const struct cpu_frame *frame, int top, int bottom)
 {
 	const struct plan *plan = frame->plan;
-	int width = plan->out.width, together = output_rows_per_chroma(plan->out.arrangement);
+	int together = output_rows_per_chroma(plan->out.arrangement);
 
-	composer_forget(&band->composer);
-	for (int y = top; y < bottom; y += together) {
-		if (plan_only_converts(plan))
-			for (int x = 0; x < width; x += PIECE)
+	band_start(band, plan);
+	if (plan_only_converts(plan))
+		for (int y = top; y < bottom; y += together)
+			for (int x = 0; x < plan->out.width; x += PIECE)
 				convert_piece(band, frame, false, x, y, PIECE);
-		else if (y > top && repeats_bar(plan, y))
-			write_piece(band, frame, true, 0, y, 1, width);
-		else
-			convert_piece(band, frame,
-				      needs_composing(plan, y, MIN(together, bottom - y)), 0, y,
-				      width);
-	}
+	else if (arrangement_is_subsampled(plan->out.arrangement))
+		for (int y = top; y < bottom; y += together)
+			convert_subsampled(band, frame, y, MIN(together, bottom - y));
+	else
+		convert_rows(band, frame, top, bottom);
 }
 
 void band_add_sprites(struct band *band, const struct cpu_frame *frame, int top, int bottom)
@@ -108,7 +213,7 @@ void band_add_sprites(struct band *band, const struct cpu_frame *frame, int top,
 	int together = output_rows_per_chroma(frame->plan->out.arrangement),
 	    step = frame->stages->step;
 
-	composer_forget(&band->composer);
+	band_start(band, frame->plan);
 	for (int y = top; y < bottom; y += together) {
 		for (int i = 0; i < effects->sprites; i++) {
 			struct rectangle place = effects->sprite[i].place;

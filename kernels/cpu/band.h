@@ -8,6 +8,9 @@ struct band {
 	struct composer composer;
 	struct spare_step spare[2];
 	struct real_row row[2];
+	struct packing packing[2];	   /* by whether the row is composed */
+	uint8_t padding[4][PATTERN_BYTES]; /* as each plane stores it */
+	bool prefetched;		   /* the sampler does it for the output */
 };
 
 void band_init(struct band *band, const struct sampler_tables *tables, const struct plan *plan,

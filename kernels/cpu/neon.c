@@ -9,6 +9,9 @@
 #define real_max(a, b) vmaxnmq_f32(a, b)
 #define real_sqrt(value) ((real)vsqrtq_f32(value))
 #define multiply_rounding(a, b) vqrdmulhq_s16(a, b)
+#define shuffle_groups(value, index) vqtbl1q_u8(value, index)
+#define multiply_pairs(a, b) \
+	vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b))
 #define widen_bytes(from) ((words)vmovl_u8(vld1_u8(from)))
 #define narrow_halves(first, second) ((words)vcvt_high_f16_f32(vcvt_f16_f32(first), second))
 

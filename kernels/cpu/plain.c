@@ -11,17 +11,6 @@ static bool is_near(float value, float wanted)
 	return fabsf(value - wanted) < 1e-4f;
 }
 
-static bool mosaic_is_untouched(const struct plan *plan)
-{
-	for (int i = 0; i < 4; i++) {
-		struct linear level = plan->mosaic.level[i / 2][i % 2];
-
-		if (!is_near(level.scale * 255, 1) || level.offset != 0)
-			return false;
-	}
-	return true;
-}
-
 /* Whether @map, from samples to samples, takes channel i from channel @from[i] and no more. */
 static bool only_moves(const struct plan *plan, const struct affine *map, const int from[3])
 {

@@ -72,5 +72,5 @@ static inline void row_end_write(const struct cpu_frame *frame, int x, int y,
 
 	for (int plane = 0; plane < (y & side->chroma_row_shift ? 1 : side->planes); plane++)
 		memcpy(to.plane[plane], from->plane[plane],
-		       side_bytes(side, plane, side->width - x));
+		       side_bytes(side, plane, MIN(side->width - x, frame->stages->step)));
 }

@@ -185,8 +185,11 @@ void sampler_tables_init(struct sampler_tables *tables, const struct plan *plan,
 
 	tables->first_column = sampler->x.first & -LONGEST_STEP;
 	tables->columns = sampler->x.last + 1 - tables->first_column;
-	if (sampler->sampling == SAMPLING_AXES)
+	if (sampler->sampling == SAMPLING_AXES) {
+		byte_sampler_init(&tables->bytes, plan, stages->step / 4, upright_width(sampler),
+				  upright_height(sampler), scratch);
 		plan_across(&tables->across, sampler, stages->step / 4, scratch);
+	}
 	if (sampler->sampling == SAMPLING_WARP) {
 		plan_warp(tables, sampler, scratch);
 		plan_kept(tables, plan->in.width, plan->in.height, scratch);
@@ -199,6 +202,8 @@ void row_sampler_init(struct row_sampler *sampler, const struct sampler_tables *
 		      const struct plan *plan, struct scratch *scratch)
 {
 	sampler->tables = tables;
+	for (int i = 0; i < WRITTEN_STREAMS; i++)
+		sampler->written.stream[i] = (uintptr_t)sampler;
 	row_source_init(&sampler->source, plan, scratch);
 	if (tables->kept_rows)
 		sampler->to_keep = scratch_row(scratch, tables->kept_columns);
@@ -228,13 +233,6 @@ static const struct real_row *input_row(struct row_sampler *sampler, const struc
 	return &sampler->input[slot];
 }
 
-static int channels_of(const struct plan *plan)
-{
-	return plan->source != SOURCE_PIXELS
-		       ? 3
-		       : MIN(arrangement_channels(plan->in.arrangement), 3 + plan->keeps_alpha);
-}
-
 /* One or two rows that no other row of the picture needs go piece by piece, within the L1 cache. */
 static void blend_unshared_rows(struct row_sampler *sampler, const struct cpu_frame *frame,
 				struct camring_taps taps)
@@ -253,7 +251,7 @@ static void blend_unshared_rows(struct row_sampler *sampler, const struct cpu_fr
 			row_source_read(&sampler->source, frame, x,
 					axis_clamp(&plan->y, taps.first + i), count,
 					taps.count == 1 ? &out : &sampler->input[i]);
-		for (int channel = 0; taps.count == 2 && channel < channels_of(frame->plan);
+		for (int channel = 0; taps.count == 2 && channel < sampled_channels(frame->plan);
 		     channel++) {
 			const float *rows[] = { sampler->input[0].channel[channel],
 						sampler->input[1].channel[channel] };
@@ -270,7 +268,7 @@ static const struct real_row *blend_rows(struct row_sampler *sampler, const stru
 {
 	const struct plan_sampler *plan = &frame->plan->sampler;
 	struct camring_taps taps = axis_taps(plan->interpolation, &plan->y, y);
-	int channels = channels_of(frame->plan), left = sampler->tables->first_column;
+	int channels = sampled_channels(frame->plan), left = sampler->tables->first_column;
 	struct row_sum sum[4];
 
 	if (plan->y.span == 1 && plan->interpolation != INTERPOLATION_CUBIC &&
@@ -306,8 +304,11 @@ static const struct real_row *blend_rows(struct row_sampler *sampler, const stru
 static void sample_upright(struct row_sampler *sampler, const struct cpu_frame *frame, int y,
 			   const struct real_row *out)
 {
-	frame->stages->resample(&sampler->tables->across, channels_of(frame->plan),
-				blend_rows(sampler, frame, y), out);
+	if (byte_sampler_applies(&sampler->tables->bytes, frame->plan))
+		byte_sampler_read(&sampler->tables->bytes, frame, y, &sampler->written, out);
+	else
+		frame->stages->resample(&sampler->tables->across, sampled_channels(frame->plan),
+					blend_rows(sampler, frame, y), out);
 }
 
 void row_sampler_keep(struct row_sampler *sampler, const struct cpu_frame *frame, int top,

@@ -2,10 +2,12 @@
 /* The rows of the picture, sampled from the input. */
 #pragma once
 
+#include "cpu/byte-sampler.h"
 #include "cpu/source.h"
 
 /* What all threads share. */
 struct sampler_tables {
+	struct byte_sampler bytes;
 	struct row_taps across;
 	int first_column, columns; /* of the input, that @across reads */
 	struct point *points;	   /* of a warp, row by row */
@@ -24,6 +26,7 @@ struct row_sampler {
 	struct row_source source;
 	struct real_row input[KEPT_INPUT_ROWS], blended, to_keep;
 	int input_y[KEPT_INPUT_ROWS];
+	struct lookahead written; /* the caller may set it before a read */
 };
 
 void sampler_tables_init(struct sampler_tables *tables, const struct plan *plan,

@@ -65,6 +65,69 @@ struct row_taps {
 	float *weight;
 };
 
+/* Weights are stored negated, so that a whole one fits in 16 bits. */
+#define BYTE_WEIGHT_UNIT 32768.0f
+#define MOST_ROW_PAIRS 5
+
+/* What a mosaic's sample gives: red or blue, green in its own row, or green in the next rows. */
+enum { AS_COLOUR, AS_GREEN, AS_NEXT_GREEN, MOSAIC_ROLES };
+
+/*
+ * How to resample a row of bytes. Each vector of the result is a sum of @terms. In a term, every
+ * four lanes have a window of 16 bytes in each plane, and each lane weighs two samples from it.
+ */
+struct byte_taps {
+	int vectors, terms;
+	int planes, picks, weights; /* vectors of each in a term */
+	int32_t *window;
+	int *like;	 /* the vector whose picks and weights each one uses */
+	uint16_t *pick;	 /* by channel; in a mosaic, by column parity */
+	int16_t *weight; /* in a mosaic, by role and then parity */
+};
+
+/*
+ * A row's planes, and its weight. In a mosaic, the row and its like beyond the pair's other row;
+ * then the weights of the red or blue in each, of the row's green, and of the green in both.
+ */
+struct byte_row {
+	const uint8_t *from[3];
+	float weight[4];
+};
+
+#define WRITTEN_STREAMS 6
+
+/* Memory that is about to be written, in streams of equal length. */
+struct lookahead {
+	uintptr_t stream[WRITTEN_STREAMS];
+	size_t bytes;
+};
+
+/* The first row of a mosaic's pair has its red or blue in the even columns. */
+struct byte_rows {
+	int pairs;
+	struct byte_row row[2 * MOST_ROW_PAIRS];
+	/* Prefetched at an even pace, so that memory works while the lanes do. */
+	uintptr_t coming[3];
+	size_t coming_bytes[3];
+	const struct lookahead *written;
+};
+
+/* A whole number of pixels of any size, and of vectors. */
+#define PATTERN_BYTES 192
+
+/* One stored channel: a row of a matrix, or just one @source and its @scale. */
+struct channel_map {
+	float gain[3];
+	int source;
+	float scale, offset, low, high;
+};
+
+struct packing {
+	struct plan_side side;
+	enum pack_way { PACK_MIXED, PACK_SCALED, PACK_AS_IT_IS /* points */ } way;
+	struct channel_map map[4];
+};
+
 /* A frame of interleaved floats, to read in any order, and a spare row and column. */
 typedef float kept_pixel __attribute__((vector_size(16)));
 
@@ -84,8 +147,8 @@ struct cpu_stages {
 	void (*unpack)(const struct plan *plan, const struct stored_row *in,
 		       const struct real_row *out, int count);
 	void (*tone)(const struct plan *plan, const struct real_row *row, int count);
-	/* With @colours, applies the colour map first. Takes two rows for a 4:2:0 output. */
-	void (*pack)(const struct plan *plan, bool colours, const struct real_row in[2],
+	/* Takes two rows for a 4:2:0 output. */
+	void (*pack)(const struct packing *packing, const struct real_row in[2],
 		     const struct stored_row out[2], int count);
 
 	/* To balanced samples. */
@@ -102,6 +165,8 @@ struct cpu_stages {
 			     int count);
 	void (*resample)(const struct row_taps *taps, int channels, const struct real_row *in,
 			 const struct real_row *out);
+	void (*sample_bytes)(const struct byte_taps *taps, const struct byte_rows *rows,
+			     const struct real_row *out);
 	void (*keep_row)(const struct real_row *in, kept_pixel *out, int count);
 	void (*read_column)(const struct kept_frame *frame, int x, const struct real_row *out,
 			    int count);
@@ -115,6 +180,8 @@ struct cpu_stages {
 	void (*finish_filter)(const struct plan_filter *filter, const float *first,
 			      const float *second, float *out, int count);
 	void (*fill)(const float colour[4], const struct real_row *out, int count);
+	/* Writes exactly @size bytes. */
+	void (*repeat)(const uint8_t pattern[PATTERN_BYTES], uint8_t *to, size_t size);
 	/* Reads exactly @count pixels of @rgba, and changes no more of @row. */
 	void (*blend)(const struct affine *encode, const uint32_t *rgba, const struct real_row *row,
 		      int count);
@@ -126,4 +193,23 @@ extern const struct cpu_stages avx512_stages, avx2_stages, neon_stages, portable
 static inline int mosaic_parity(const struct plan *plan, int y)
 {
 	return (plan->mosaic.green_first ^ y) & 1;
+}
+
+static inline int sampled_channels(const struct plan *plan)
+{
+	return plan->source != SOURCE_PIXELS
+		       ? 3
+		       : MIN(arrangement_channels(plan->in.arrangement), 3 + plan->keeps_alpha);
+}
+
+/* Whether the levels only take bytes to 0..1. */
+static inline bool mosaic_is_untouched(const struct plan *plan)
+{
+	for (int i = 0; i < 4; i++) {
+		struct linear level = plan->mosaic.level[i / 2][i % 2];
+
+		if (fabsf(level.scale * 255 - 1) > 1e-6f || level.offset != 0)
+			return false;
+	}
+	return true;
 }

@@ -101,6 +101,30 @@ START_TEST(every_pair_samples_as_the_reference_does)
 }
 END_TEST
 
+/* Rows of some width are sampled straight from their bytes. Floats show the least error. */
+START_TEST(wide_rows_of_bytes_sample_as_the_reference_does)
+{
+	static const char *const inputs[] = { "yuyv",	     "vyuy",	    "nv12",
+					      "i420",	     "i422",	    "gray8",
+					      "bgr8",	     "rgba8",	    "bayer-rggb8",
+					      "bayer-gbrg8", "bayer-grbg8", "bayer-bggr8" };
+	static const char *const outputs[] = { "rgb32f layout=chw", "bgra32f", "gray32f", "rgb8",
+					       "rgba16f layout=chw" };
+
+	for (size_t i = 0; i < 40 * ARRAY_SIZE(inputs); i++) {
+		const struct ref_format *from = ref_format_find(inputs[i % ARRAY_SIZE(inputs)]);
+		int width = 64 + random_below(i % 5 ? 40 : 400), height = 2 + random_below(40);
+		struct recipe recipe = recipe_for(from->name, PICK_FROM(outputs), width, height);
+
+		draw_framing(&recipe, width, height, 130);
+		recipe_add(&recipe, OUT, "interpolation=%s %s", PICK_FROM(interpolations),
+			   from->tile ? "develop=off demosaic=bilinear" : "");
+		trial_run_random(&recipe);
+	}
+	trials_finish("wide rows of bytes");
+}
+END_TEST
+
 /* Even crops of some width, flips and turns have short ways of their own in 8 bits. */
 START_TEST(pixels_that_only_move_match_the_reference)
 {
@@ -356,6 +380,7 @@ void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, every_pair_samples_as_the_reference_does, 0, 2);
 	tcase_add_test(tests, extreme_shapes_match_the_reference);
+	tcase_add_test(tests, wide_rows_of_bytes_sample_as_the_reference_does);
 	tcase_add_test(tests, pixels_that_only_move_match_the_reference);
 	tcase_add_loop_test(tests, keys_move_pixels_as_their_names_say, 0,
 			    ARRAY_SIZE(arrangements));

@@ -48,6 +48,19 @@ static void fill(const float colour[4], const struct real_row *shared_out, int c
 		store_pixel(&out, x, 4, pixel);
 }
 
+static void repeat(const uint8_t pattern[PATTERN_BYTES], uint8_t *to, size_t size)
+{
+	const bytes own[] = { LOAD(bytes, pattern), LOAD(bytes, pattern + VECTOR_BYTES),
+			      LOAD(bytes, pattern + (size_t)2 * VECTOR_BYTES) };
+
+	for (; size >= sizeof(own); size -= sizeof(own), to += sizeof(own)) {
+		UNROLLED
+		for (size_t i = 0; i < ARRAY_SIZE(own); i++)
+			STORE(to + i * VECTOR_BYTES, (bytes)own[i]);
+	}
+	memcpy(to, pattern, size);
+}
+
 static void blend(const struct affine *restrict encode, const uint32_t *rgba,
 		  const struct real_row *shared_row, int count)
 {

@@ -115,19 +115,32 @@ INLINE words widen_bytes(const uint8_t *from)
 }
 #endif
 
-/* Each 16 bytes of the vector come from @step bytes after the last. */
-#ifndef load_groups
-INLINE bytes load_groups(const uint8_t *from, UNUSED int step)
+/* Each lane is the sum of two neighbours' products. */
+#ifndef multiply_pairs
+INLINE ints multiply_pairs(words a, words b)
 {
-	return LOAD(bytes, from);
+	ints sum;
+
+	UNROLLED
+	for (int i = 0; i < REAL_LANES; i++)
+		sum[i] = a[2 * i] * b[2 * i] + a[2 * i + 1] * b[2 * i + 1];
+	return sum;
 }
 #endif
 
-/* Within each 16 bytes. */
+/* Each group of 16 bytes comes from an offset of its own. */
+#ifndef gather_groups
+INLINE bytes gather_groups(const uint8_t *from, const int32_t offset[GROUPS])
+{
+	return LOAD(bytes, from + offset[0]);
+}
+#endif
+
+/* Within each group. An index with its top bit set gives 0. */
 #ifndef shuffle_groups
 INLINE bytes shuffle_groups(bytes value, bytes index)
 {
-	return PICK(value, value, index);
+	return PICK(value, value, index) & (bytes)(index < 128);
 }
 #endif
 

@@ -89,13 +89,18 @@ INLINE uint8_t *step_address(enum arrangement arrangement, enum sample_type type
 	       step * (ptrdiff_t)storage_bytes(arrangement, type, plane, (size_t)STEP);
 }
 
-/* The hardware's own prefetching stops at every page. Past the picture's end this does no harm. */
+/* A number, since it may lie past the picture's end, where this does no harm. */
+INLINE void prefetch(uintptr_t address)
+{
+	__builtin_prefetch((const void *)address); // NOLINT(performance-no-int-to-ptr)
+}
+
+/* The hardware's own prefetching stops at every page. */
 INLINE void prefetch_ahead(const struct stored_row *row, const uint8_t *step, size_t step_bytes)
 {
 	UNROLLED
 	for (size_t at = 0; at < step_bytes; at += CACHE_LINE_BYTES)
-		__builtin_prefetch((const void *)((uintptr_t)step + at +
-						  row->ahead)); // NOLINT(performance-no-int-to-ptr)
+		prefetch((uintptr_t)step + at + row->ahead);
 }
 
 INLINE struct pairs load_pairs(enum arrangement arrangement, enum sample_type type,
@@ -150,5 +155,28 @@ INLINE void store_pairs(enum arrangement arrangement, enum sample_type type,
 		prefetch_ahead(row, to, storage_bytes(arrangement, type, plane, (size_t)STEP));
 		store_samples(type, to, (int)arrangement_samples(arrangement, plane, 2),
 			      sample[plane]);
+	}
+}
+
+/* The step at pixel @x, from one 32-bit lane for each pixel of three or four bytes. */
+INLINE void store_pixel_words(const struct stored_row *row, size_t x, int channels,
+			      const whole pixels[STEP_VECTORS])
+{
+	uint8_t *to = row->plane[0] + x * channels;
+	ints byte = REAL_INDEX % 4 * 4;
+	ints closed_up = (byte * 4 / 3 | (byte + 1) * 4 / 3 << 8 | (byte + 2) * 4 / 3 << 16 |
+			  (byte + 3) * 4 / 3 << 24) &
+			 0x0f0f0f0f;
+
+	prefetch_ahead(row, to, (size_t)STEP * channels);
+	UNROLLED
+	for (int i = 0; i < channels; i++) {
+		real vector = (real)pixels[i];
+
+		if (channels == 3)
+			vector = PICK((real)shuffle_groups((bytes)pixels[i], (bytes)closed_up),
+				      (real)shuffle_groups((bytes)pixels[i + 1], (bytes)closed_up),
+				      (REAL_INDEX + i * REAL_LANES) * 4 / 3 - i * REAL_LANES);
+		STORE(to + (size_t)i * VECTOR_BYTES, vector);
 	}
 }

@@ -2,14 +2,16 @@
 /* Every stage, for the instruction set that the includer has set up. */
 #pragma once
 
+#include "cpu/simd/bytes.h"
 #include "cpu/simd/effects.h"
 #include "cpu/simd/fixed.h"
 #include "cpu/simd/mosaic.h"
+#include "cpu/simd/pack.h"
 #include "cpu/simd/resample.h"
 
-#define CPU_STAGES(name, supported)                                                           \
-	{                                                                                     \
-		name, supported, STEP, convert_fixed, unpack, tone, pack, unpack_mosaic,      \
-			differences, demosaic, weighted_sum, resample, keep_row, read_column, \
-			warp, shade_row, finish_filter, fill, blend                           \
+#define CPU_STAGES(name, supported)                                                            \
+	{                                                                                      \
+		name, supported, STEP, convert_fixed, unpack, tone, pack, unpack_mosaic,       \
+			differences, demosaic, weighted_sum, resample, sample_bytes, keep_row, \
+			read_column, warp, shade_row, finish_filter, fill, repeat, blend       \
 	}

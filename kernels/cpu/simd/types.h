@@ -8,8 +8,10 @@
 
 #define WORD_LANES (VECTOR_BYTES / 2)
 #define REAL_LANES (VECTOR_BYTES / 4)
+#define GROUPS (VECTOR_BYTES / 16)
 /* A step is one vector of even pixels and one of odd pixels, in 16-bit lanes. */
 #define STEP (2 * WORD_LANES)
+#define STEP_VECTORS (STEP / REAL_LANES)
 
 #define INLINE static inline __attribute__((always_inline))
 #define REAL_INLINE INLINE
@@ -19,6 +21,7 @@ typedef uint8_t half_bytes __attribute__((vector_size(VECTOR_BYTES / 2)));
 typedef int16_t words __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint16_t unsigned_words __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t ints __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint32_t unsigned_ints __attribute__((vector_size(VECTOR_BYTES)));
 typedef float real __attribute__((vector_size(VECTOR_BYTES)));
 
 #define LOAD(type, address)                                 \
@@ -33,6 +36,10 @@ typedef float real __attribute__((vector_size(VECTOR_BYTES)));
 		__typeof__(value) stored_ = (value);        \
 		memcpy(address, &stored_, sizeof(stored_)); \
 	})
+
+/* Each group of 16 bytes comes from @step bytes after the last. */
+#define load_groups(from, step) \
+	gather_groups(from, (const int32_t[]){ 0, step, 2 * (step), 3 * (step) })
 
 /* 0, 1, 2... Arithmetic on these folds into constants. */
 #define LANES_4(at) (at), (at) + 1, (at) + 2, (at) + 3

@@ -4,10 +4,11 @@
 
 #include "cpu/simd/types.h"
 
-#define real_min(a, b) MM(min_ps)(a, b)
-#define real_max(a, b) MM(max_ps)(a, b)
+#define real_min(a, b) ((real)MM(min_ps)(a, b))
+#define real_max(a, b) ((real)MM(max_ps)(a, b))
 #define real_sqrt(value) ((real)MM(sqrt_ps)(value))
 #define multiply_rounding(a, b) ((words)MM(mulhrs_epi16)((INTEGERS)(a), (INTEGERS)(b)))
+#define multiply_pairs(a, b) ((ints)MM(madd_epi16)((INTEGERS)(a), (INTEGERS)(b)))
 #define shuffle_groups(value, index) ((bytes)MM(shuffle_epi8)((INTEGERS)(value), (INTEGERS)(index)))
 #define widen_bytes(from) ((words)MM(cvtepu8_epi16)(LOAD(HALF_INTEGERS, from)))
 #define widen_halves(value, half) ((real)MM(cvtph_ps)(HALF_OF(value, half)))

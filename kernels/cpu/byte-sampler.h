@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* Resizing straight from 8-bit samples, so that only the pixels that are made become floats. */
+#pragma once
+
+#include "cpu/rows.h"
+#include "cpu/scratch.h"
+
+/* All threads share it. */
+struct byte_sampler {
+	struct byte_taps across;
+	struct reach *down; /* for each row of the picture */
+};
+
+/* For an upright picture of @width by @height. */
+void byte_sampler_init(struct byte_sampler *sampler, const struct plan *plan, int lanes, int width,
+		       int height, struct scratch *scratch);
+
+/* Whether the plan, with this frame's levels, can go this way. */
+bool byte_sampler_applies(const struct byte_sampler *sampler, const struct plan *plan);
+
+/* Row @y of the upright picture. Meanwhile @written is prefetched. */
+void byte_sampler_read(const struct byte_sampler *sampler, const struct cpu_frame *frame, int y,
+		       const struct lookahead *written, const struct real_row *out);

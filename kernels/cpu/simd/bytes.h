@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: MIT */
+/* Sampling rows of bytes: across in integers, then down in floats. */
+#pragma once
+
+#include "cpu/simd/real.h"
+
+/* For a loop whose count is a small constant in some places, and a variable in others. */
+#define PARTLY_UNROLLED _Pragma("GCC unroll 4")
+
+/* What a loop is compiled for. */
+struct byte_shape {
+	bool mosaic;
+	int channels, planes;
+};
+
+/* One term's part of the taps. */
+struct byte_term {
+	const int32_t *window;
+	const uint16_t *picks;
+	const int16_t *weights;
+};
+
+INLINE struct byte_term term_of(struct byte_shape shape, const struct byte_taps *taps,
+				size_t vector, size_t index)
+{
+	size_t own = vector * taps->terms + index,
+	       shared = (size_t)taps->like[vector] * taps->terms + index;
+
+	return (struct byte_term){
+		taps->window + own * shape.planes * GROUPS,
+		taps->pick + shared * (shape.mosaic ? 2 : shape.channels) * WORD_LANES,
+		taps->weight + shared * (shape.mosaic ? 2 * MOSAIC_ROLES : 1) * WORD_LANES,
+	};
+}
+
+INLINE words picked(bytes window, const uint16_t *picks, ptrdiff_t kind)
+{
+	return (words)shuffle_groups(window, LOAD(bytes, picks + kind * WORD_LANES));
+}
+
+INLINE ints weighed(words samples, const int16_t *weights, ptrdiff_t kind)
+{
+	return multiply_pairs(samples, LOAD(words, weights + kind * WORD_LANES));
+}
+
+INLINE void add_pixel_term(struct byte_shape shape, struct byte_term term,
+			   const uint8_t *const planes[3], ints sum[4])
+{
+	UNROLLED
+	for (ptrdiff_t i = 0; i < shape.channels; i++) {
+		ptrdiff_t plane = MIN(i, shape.planes - 1);
+		bytes window = gather_groups(planes[plane], term.window + plane * GROUPS);
+
+		sum[i] += weighed(picked(window, term.picks, i), term.weights, 0);
+	}
+}
+
+/* @rows are a row with red or blue at @parity, and its like beyond the pair's other row. */
+INLINE void add_mosaic_term(struct byte_term term, const uint8_t *const rows[2], int parity,
+			    ints sum[4])
+{
+	bytes own = gather_groups(rows[0], term.window),
+	      beyond = gather_groups(rows[1], term.window);
+	words green = picked(own, term.picks, !parity);
+
+	sum[0] += weighed(picked(own, term.picks, parity), term.weights, 2 * AS_COLOUR + parity);
+	sum[1] += weighed(picked(beyond, term.picks, parity), term.weights, 2 * AS_COLOUR + parity);
+	sum[2] += weighed(green, term.weights, 2 * AS_GREEN + !parity);
+	sum[3] += weighed(green + picked(beyond, term.picks, !parity), term.weights,
+			  2 * AS_NEXT_GREEN + !parity);
+}
+
+INLINE void add_row(struct byte_shape shape, const struct byte_taps *taps, size_t vector,
+		    const struct byte_row *row, int parity, real pixel[4])
+{
+	ints sum[4] = { 0 };
+
+	PARTLY_UNROLLED
+	for (int i = 0; i < taps->terms; i++) {
+		if (shape.mosaic)
+			add_mosaic_term(term_of(shape, taps, vector, i), row->from, parity, sum);
+		else
+			add_pixel_term(shape, term_of(shape, taps, vector, i), row->from, sum);
+	}
+	UNROLLED
+	for (int i = 0; i < shape.channels + shape.mosaic; i++) {
+		int channel = !shape.mosaic ? i : i < 2 ? 2 * parity : 1;
+
+		pixel[channel] += whole_to_real(sum[i]) * row->weight[shape.mosaic ? i : 0];
+	}
+}
+
+/* Floats in three planes fill a cache line of each for every 16 pixels. */
+INLINE void prefetch_written(const struct lookahead *written, size_t vector, size_t at)
+{
+	const size_t each = MAX(WRITTEN_STREAMS * GROUPS / 4, 2);
+
+	UNROLLED
+	for (size_t i = 0; i < each; i++)
+		prefetch(written->stream[vector % (WRITTEN_STREAMS / each) * each + i] + at);
+}
+
+INLINE void sample_vectors(struct byte_shape shape, struct byte_taps taps, int terms,
+			   struct byte_rows rows, int pairs, struct real_row out)
+{
+	/* Enough to cover what the windows can reach. */
+	unsigned fetches = terms * pairs * (1 + shape.mosaic) * MAX(GROUPS / 2, 1);
+	unsigned pace[3], written_pace = (unsigned)rows.written->bytes / taps.vectors;
+
+	taps.terms = terms;
+	UNROLLED
+	for (int plane = 0; plane < shape.planes; plane++)
+		pace[plane] = (unsigned)rows.coming_bytes[plane] / (taps.vectors * fetches) + 1;
+	for (size_t vector = 0; vector < (size_t)taps.vectors; vector++) {
+		/* Adding to -0 changes nothing, so the compiler drops it. */
+		real pixel[4] = { -(real){ 0 }, -(real){ 0 }, -(real){ 0 }, -(real){ 0 } };
+
+		PARTLY_UNROLLED
+		for (unsigned i = 0; i < fetches; i++) {
+			UNROLLED
+			for (int plane = 0; plane < shape.planes; plane++)
+				prefetch(rows.coming[plane] += pace[plane]);
+		}
+		prefetch_written(rows.written, vector, vector * written_pace);
+		for (ptrdiff_t pair = 0; pair < pairs; pair++) {
+			add_row(shape, &taps, vector, &rows.row[2 * pair], 0, pixel);
+			add_row(shape, &taps, vector, &rows.row[2 * pair + 1], 1, pixel);
+		}
+		store_pixel(&out, vector * REAL_LANES, shape.channels, pixel);
+	}
+}
+
+/* The usual counts of a linear resize get loops of their own. */
+INLINE void sample_shape(struct byte_shape shape, const struct byte_taps *taps,
+			 const struct byte_rows *rows, const struct real_row *out)
+{
+	if (rows->pairs == 1 && taps->terms == 1)
+		sample_vectors(shape, *taps, 1, *rows, 1, *out);
+	else if (rows->pairs == 1 && taps->terms == 2)
+		sample_vectors(shape, *taps, 2, *rows, 1, *out);
+	else
+		sample_vectors(shape, *taps, taps->terms, *rows, rows->pairs, *out);
+}
+
+static void sample_bytes(const struct byte_taps *taps, const struct byte_rows *rows,
+			 const struct real_row *out)
+{
+	if (taps->weights > 1)
+		sample_shape((struct byte_shape){ true, 3, 1 }, taps, rows, out);
+	else if (taps->picks == 1)
+		sample_shape((struct byte_shape){ false, 1, 1 }, taps, rows, out);
+	else if (taps->picks == 4)
+		sample_shape((struct byte_shape){ false, 4, 1 }, taps, rows, out);
+	else if (taps->planes == 1)
+		sample_shape((struct byte_shape){ false, 3, 1 }, taps, rows, out);
+	else if (taps->planes == 2)
+		sample_shape((struct byte_shape){ false, 3, 2 }, taps, rows, out);
+	else
+		sample_shape((struct byte_shape){ false, 3, 3 }, taps, rows, out);
+}
