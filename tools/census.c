@@ -6,6 +6,7 @@
 #include <error.h>
 #include <poll.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "reader/route.h"
 #include "tools/common.h"
@@ -186,11 +187,31 @@ bool census_complain(const struct census *census)
 	return answered;
 }
 
+/* A character takes 0, 1 or 2 of a terminal's columns, whatever its length in bytes. */
+static int columns_of(const char *text)
+{
+	size_t bytes = strlen(text);
+	wchar_t *wide = or_exit(calloc(bytes + 1, sizeof(*wide)));
+	int columns = 0;
+
+	mbstowcs(wide, text, bytes);
+	/* One that is newer than the C library gets -1, and counts as 1. */
+	for (const wchar_t *at = wide; *at; at++)
+		columns += abs(wcwidth(*at));
+	free(wide);
+	return columns;
+}
+
 int census_name_width(const struct census *census)
 {
-	size_t width = strlen("STREAM");
+	int width = columns_of("STREAM");
 
 	for (size_t i = 0; i < census->count; i++)
-		width = MAX(width, strlen(census->streams[i].name));
-	return (int)width;
+		width = MAX(width, columns_of(census->streams[i].name));
+	return width;
+}
+
+void print_padded(const char *text, int width)
+{
+	printf("%s%*s", text, MAX(width - columns_of(text), 0), "");
 }

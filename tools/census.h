@@ -40,6 +40,9 @@ bool census_complain(const struct census *census);
 /* The width of a column for the streams' names, under the heading STREAM. */
 int census_name_width(const struct census *census);
 
+/* Prints @text, and blanks up to @width of the terminal's columns. */
+void print_padded(const char *text, int width);
+
 const char *mode_name(uint32_t mode);
 
 /* The frames published since the one that @reader last took. */

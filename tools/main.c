@@ -2,6 +2,7 @@
 #include <argp.h>
 #include <errno.h>
 #include <error.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,6 +75,7 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
 	program_invocation_name = program_invocation_short_name;
+	setlocale(LC_CTYPE, "C.UTF-8"); /* names are UTF-8, whatever the user's locale */
 	argp_program_version = "camring " VERSION;
 	if (argc < 2) {
 		print_usage(stderr);

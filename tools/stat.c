@@ -9,18 +9,17 @@
 
 #define MIB (1024.0 * 1024.0)
 
-static void print_row(const struct census_entry *stream, int name_width)
+static void print_row(const struct ring_status *status)
 {
-	const struct ring_status *status = stream->status;
 	const struct camring_picture *picture = &status->geometry.picture;
 	const char *format = camring_format_name(picture->format);
 	char size[32] = "-";
 
 	if (format)
 		snprintf(size, sizeof(size), "%ux%u", picture->width, picture->height);
-	printf("%-*s  %-9s  %-13s  %-11s  %6.5g  %7" PRIu64 "  %s\n", name_width, stream->name,
-	       camring_state_name(status->state), format ? format : "-", size, status->fps,
-	       status->reader_count, status->notes.camera);
+	printf("  %-9s  %-13s  %-11s  %6.5g  %7" PRIu64 "  %s\n", camring_state_name(status->state),
+	       format ? format : "-", size, status->fps, status->reader_count,
+	       status->notes.camera);
 }
 
 static void print_list(const struct census *census)
@@ -31,10 +30,11 @@ static void print_list(const struct census *census)
 		printf("%-*s  STATE      FORMAT         SIZE            FPS  READERS  CAMERA\n",
 		       width, "STREAM");
 	for (size_t i = 0; i < census->count; i++) {
+		print_padded(census->streams[i].name, width);
 		if (census->streams[i].status)
-			print_row(&census->streams[i], width);
+			print_row(census->streams[i].status);
 		else
-			printf("%-*s  unknown\n", width, census->streams[i].name);
+			puts("  unknown");
 	}
 }
 

@@ -11,7 +11,7 @@
 #include "tools/common.h"
 
 #define CLEAR_SCREEN "\033[H\033[J"
-#define READER_WIDTH 26 /* of "  PROGRAM (PID)" */
+#define READER_WIDTH 27 /* of "  PROGRAM (PID)" */
 
 struct top {
 	struct census_request request;
@@ -93,7 +93,8 @@ static void print_stream(const struct ring_status *then, const struct census_ent
 {
 	const struct ring_status *now = stream->status;
 
-	printf("%-*s %-9s", width, stream->name, camring_state_name(now->state));
+	print_padded(stream->name, width);
+	printf(" %-9s", camring_state_name(now->state));
 	print_pace(stream_pace(then, now));
 	printf("%8" PRIu64 "\n", now->drops[RING_DROP_DRIVER] + now->drops[RING_DROP_DAMAGED] +
 					 now->drops[RING_DROP_DAEMON]);
@@ -103,7 +104,8 @@ static void print_stream(const struct ring_status *then, const struct census_ent
 		char who[64];
 
 		snprintf(who, sizeof(who), "  %s (%d)", reader->program, reader->pid);
-		printf("%-*s %-9s", width, who, mode_name(reader->mode));
+		print_padded(who, width);
+		printf(" %-9s", mode_name(reader->mode));
 		print_pace(reader_pace(then, now, reader));
 		printf("%8" PRIu64 "%5" PRIu64 "\n", reader->progress.missed,
 		       reader_lag(now, reader));

@@ -104,6 +104,33 @@ START_TEST(list_shows_only_streams_and_attaches_to_none)
 }
 END_TEST
 
+/* Two bytes in one column, an accent that takes none, and three bytes in two columns. */
+START_TEST(tables_align_names_by_their_width_on_screen)
+{
+	struct rig *others[] = { rig_start("T\u00fcr", NULL), rig_start("cafe\u0301", NULL),
+				 rig_start("\u6b63\u9762\u7384\u95a2", NULL) };
+
+	program_invocation_short_name = "\u691c\u67fb";
+	setenv("LC_ALL", "C", 1);
+
+	struct camring *ring = open_reader("front", CAMRING_LATEST, 0);
+	const char *list = RUN_BUILT("camring", "list").out;
+	const char *top = RUN_BUILT("camring", "top", "--once", "-d", "0.1").out;
+
+	assert_contains(list, "STREAM    STATE");
+	assert_contains(list, "\nT\u00fcr       streaming");
+	assert_contains(list, "\ncafe\u0301      streaming");
+	assert_contains(list, "\n\u6b63\u9762\u7384\u95a2  streaming");
+	assert_contains(top, text_printf("%-28sSTATE", "STREAM, READER"));
+	assert_contains(top, text_printf("\nT\u00fcr%25sstreaming", ""));
+	assert_contains(top,
+			text_printf("\n  \u691c\u67fb%-22slatest", text_printf(" (%d)", getpid())));
+	camring_close(ring);
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		rig_stop(others[i]);
+}
+END_TEST
+
 START_TEST(top_measures_over_its_interval)
 {
 	struct camring *ring = open_reader("front", CAMRING_EVERY, 0);
@@ -292,6 +319,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, stat_tells_drops_apart_and_shows_each_readers_lag);
 	tcase_add_test(tests, texts_stay_text);
 	tcase_add_test(tests, list_shows_only_streams_and_attaches_to_none);
+	tcase_add_test(tests, tables_align_names_by_their_width_on_screen);
 	tcase_add_test(tests, top_measures_over_its_interval);
 	tcase_add_test(tests, cat_reports_missed_and_dropped_frames_and_fails);
 	tcase_add_test(tests, cat_outlives_a_restart_and_reports_it);
