@@ -47,6 +47,13 @@ tests_bench_bench_ring_LDADD = $(rig_libraries) $(ICEORYX_LIBS)
 tests_bench_bench_daemon_SOURCES = tests/bench/daemon.c
 tests_bench_bench_daemon_LDADD = $(daemon_test_libs)
 EXTRA_tests_bench_bench_daemon_DEPENDENCIES = camring camringd
+if HAVE_GSTREAMER
+interface_benchmarks += tests/bench/bench-gstreamer
+tests_bench_bench_gstreamer_SOURCES = tests/bench/gstreamer.c
+tests_bench_bench_gstreamer_CPPFLAGS = $(lib_gstreamer_libgstcamring_la_CPPFLAGS)
+tests_bench_bench_gstreamer_LDADD = $(rig_libraries) $(GST_LIBS)
+EXTRA_tests_bench_bench_gstreamer_DEPENDENCIES = lib/gstreamer/libgstcamring.la
+endif
 
 tests_bench_demosaic_quality_LDADD = libreference.la libimage.la libkernels.la
 
