@@ -2,12 +2,15 @@
 /* The element. Only a frame tells what a stream is like, so create() does the negotiating. */
 #include <errno.h>
 #include <gst/base/gstpushsrc.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #include "common/clock.h"
 #include "gstreamer/video.h"
 
 #define DEFAULT_HOLDS 6
-#define RETRY_NS (50 * NS_PER_MS)
+#define RETRY_MS 50
 
 /* Longer delays from capture to publication are accidents, and not worth waiting for. */
 #define MAX_LATENCY_NS NS_PER_S
@@ -25,9 +28,9 @@ struct _GstCamringSrc {
 	int64_t latency_ns;
 	int64_t playing_ns; /* since when, on CLOCK_MONOTONIC */
 
+	int unlocked_fd; /* readable while create() must not wait */
+
 	/* The streaming thread's. */
-	GstPoll *poll;
-	GstPollFD descriptor;
 	struct reader *reader;
 	struct video video;
 	bool started;	  /* a buffer has been made */
@@ -71,15 +74,22 @@ static GstFlowReturn attach(GstCamringSrc *self)
 	int err;
 
 	do
-		err = reader_open(stream, holds, &self->reader);
+		err = reader_open(stream, holds, self->unlocked_fd, &self->reader);
 	while (err == -EINTR);
-	if (err < 0)
-		return err == -ENOENT && wait ? GST_FLOW_OK : fail(self, err);
-	gst_poll_fd_init(&self->descriptor);
-	self->descriptor.fd = camring_fd(self->reader->ring);
-	gst_poll_add_fd(self->poll, &self->descriptor);
-	gst_poll_fd_ctl_read(self->poll, &self->descriptor, TRUE);
-	return GST_FLOW_OK;
+	return err == 0 || (err == -ENOENT && wait) ? GST_FLOW_OK : fail(self, err);
+}
+
+static gboolean unlock(GstBaseSrc *base)
+{
+	return eventfd_write(GST_CAMRING_SRC(base)->unlocked_fd, 1) == 0;
+}
+
+static gboolean unlock_stop(GstBaseSrc *base)
+{
+	eventfd_t count;
+
+	eventfd_read(GST_CAMRING_SRC(base)->unlocked_fd, &count);
+	return TRUE;
 }
 
 static gboolean start(GstBaseSrc *base)
@@ -92,7 +102,14 @@ static gboolean start(GstBaseSrc *base)
 	GST_OBJECT_UNLOCK(self);
 	self->started = self->passed_over = false;
 	self->warned_of = NULL;
-	gst_poll_set_flushing(self->poll, FALSE);
+	if (self->unlocked_fd < 0)
+		self->unlocked_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (self->unlocked_fd < 0) {
+		GST_ELEMENT_ERROR(self, RESOURCE, OPEN_READ,
+				  ("cannot make a descriptor: %s", g_strerror(errno)), (NULL));
+		return FALSE;
+	}
+	unlock_stop(base);
 	return attach(self) == GST_FLOW_OK;
 }
 
@@ -100,23 +117,14 @@ static gboolean stop(GstBaseSrc *base)
 {
 	GstCamringSrc *self = GST_CAMRING_SRC(base);
 
-	if (self->reader)
-		gst_poll_remove_fd(self->poll, &self->descriptor);
 	g_clear_pointer(&self->reader, reader_unref);
 	video_clear(&self->video);
 	return TRUE;
 }
 
-static gboolean unlock(GstBaseSrc *base)
+static bool is_unlocked_within(GstCamringSrc *self, int timeout_ms)
 {
-	gst_poll_set_flushing(GST_CAMRING_SRC(base)->poll, TRUE);
-	return TRUE;
-}
-
-static gboolean unlock_stop(GstBaseSrc *base)
-{
-	gst_poll_set_flushing(GST_CAMRING_SRC(base)->poll, FALSE);
-	return TRUE;
+	return poll(&(struct pollfd){ self->unlocked_fd, POLLIN }, 1, timeout_ms) > 0;
 }
 
 static bool is_from_before_playing(GstCamringSrc *self, const struct camring_frame *frame)
@@ -133,18 +141,16 @@ static GstFlowReturn await_frame(GstCamringSrc *self, const struct camring_frame
 		if (!self->reader && attach(self) != GST_FLOW_OK)
 			return GST_FLOW_ERROR;
 
-		int err = self->reader ? camring_acquire(self->reader->ring, 0, frame) : -ETIMEDOUT;
+		int err = self->reader ? camring_acquire(self->reader->ring, -1, frame) : -EINTR;
 
 		if (err == 0 && !is_from_before_playing(self, *frame))
 			return GST_FLOW_OK;
 		if (err == 0) {
 			camring_release(self->reader->ring, *frame);
 			self->passed_over = true;
-		} else if (err != -ETIMEDOUT && err != -EINTR) {
+		} else if (err != -EINTR) {
 			return fail(self, err);
-		} else if (gst_poll_wait(self->poll,
-					 self->reader ? GST_CLOCK_TIME_NONE : RETRY_NS) < 0 &&
-			   errno == EBUSY) {
+		} else if (is_unlocked_within(self, self->reader ? 0 : RETRY_MS)) {
 			return GST_FLOW_FLUSHING;
 		}
 	}
@@ -196,18 +202,27 @@ static GstFlowReturn announce(GstCamringSrc *self, const struct camring_frame *f
 	return GST_FLOW_NOT_NEGOTIATED;
 }
 
-/* By the frame's age, so that the pipeline may run on any clock. */
+/* Read in this order, a delay can only make it smaller. */
+static int64_t lead_over_monotonic_ns(GstClock *clock)
+{
+	int64_t now_ns = (int64_t)gst_clock_get_time(clock);
+
+	return now_ns - monotonic_ns();
+}
+
+/* The pipeline may run on any clock. It is read twice, in case this thread is preempted. */
 static void stamp(GstCamringSrc *self, GstBuffer *buffer, const struct camring_frame *frame)
 {
 	g_autoptr(GstClock) clock = gst_element_get_clock(GST_ELEMENT(self));
 
 	if (clock) {
-		int64_t running_ns = GST_CLOCK_DIFF(gst_element_get_base_time(GST_ELEMENT(self)),
-						    gst_clock_get_time(clock));
-		int64_t age_ns = monotonic_ns() - frame->capture_ns;
+		int64_t first_ns = lead_over_monotonic_ns(clock);
+		int64_t second_ns = lead_over_monotonic_ns(clock);
+		int64_t running_ns = frame->capture_ns + MAX(first_ns, second_ns) -
+				     (int64_t)gst_element_get_base_time(GST_ELEMENT(self));
 		int64_t earliest_ns = self->started ? (int64_t)self->last_pts + 1 : 0;
 
-		GST_BUFFER_PTS(buffer) = self->last_pts = MAX(running_ns - age_ns, earliest_ns);
+		GST_BUFFER_PTS(buffer) = self->last_pts = MAX(running_ns, earliest_ns);
 	}
 	if (frame->fps > 0)
 		GST_BUFFER_DURATION(buffer) = (GstClockTime)(NS_PER_S / frame->fps);
@@ -386,14 +401,15 @@ static void finalize(GObject *object)
 	GstCamringSrc *self = GST_CAMRING_SRC(object);
 
 	g_free(self->stream);
-	gst_poll_free(self->poll);
+	if (self->unlocked_fd >= 0)
+		close(self->unlocked_fd);
 	G_OBJECT_CLASS(gst_camring_src_parent_class)->finalize(object);
 }
 
 static void gst_camring_src_init(GstCamringSrc *self)
 {
 	self->holds = DEFAULT_HOLDS;
-	self->poll = gst_poll_new(TRUE);
+	self->unlocked_fd = -1;
 	gst_base_src_set_live(GST_BASE_SRC(self), TRUE);
 	gst_base_src_set_format(GST_BASE_SRC(self), GST_FORMAT_TIME);
 }

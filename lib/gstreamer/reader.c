@@ -1,22 +1,24 @@
 // SPDX-License-Identifier: MIT
-#include "gstreamer/reader.h"
+#include "reader/handle.h"
 
-#include <stdbool.h>
+#include "gstreamer/reader.h" /* after ours, whose macros GLib redefines */
 
 struct loan {
 	struct reader *reader;
 	const struct camring_frame *frame;
 };
 
-int reader_open(const char *name, unsigned lendable, struct reader **reader)
+int reader_open(const char *name, unsigned lendable, int interrupt_fd, struct reader **reader)
 {
 	struct camring_options options = { .mode = CAMRING_EVERY, .holds = lendable + 1 };
 	struct reader opened = { .holds = (int)options.holds };
 	int err = camring_open(name, &options, &opened.ring);
 
-	if (err == 0)
-		*reader = g_atomic_rc_box_dup(sizeof(opened), &opened);
-	return err;
+	if (err < 0)
+		return err;
+	opened.ring->connection.interrupt_fd = interrupt_fd;
+	*reader = g_atomic_rc_box_dup(sizeof(opened), &opened);
+	return 0;
 }
 
 static void reader_clear(void *reader)

@@ -12,8 +12,12 @@ struct reader {
 	int lent; /* atomic */
 };
 
-/* As camring_open(). Up to @lendable frames may be downstream without a copy. */
-int reader_open(const char *name, unsigned lendable, struct reader **reader);
+/*
+ * As camring_open(). Up to @lendable frames may be downstream without a copy. While @interrupt_fd
+ * is readable, camring_acquire() gives -EINTR rather than sleep; polling camring_fd() beside it
+ * would cost each frame a sixth more.
+ */
+int reader_open(const char *name, unsigned lendable, int interrupt_fd, struct reader **reader);
 
 /* Accepts NULL. */
 void reader_unref(struct reader *reader);

@@ -93,15 +93,16 @@ static int step(struct connection *connection)
 static int sleep_until(const struct connection *connection, int64_t deadline_ns)
 {
 	const struct link *link = connection->link ? connection->link : connection->joining;
-	struct pollfd awaited = { link ? link->socket : connection->timer_fd, POLLIN };
+	struct pollfd awaited[] = { { link ? link->socket : connection->timer_fd, POLLIN },
+				    { connection->interrupt_fd, POLLIN } };
 	int64_t left_ns = deadline_ns - monotonic_ns();
 	struct timespec left = timespec_of(left_ns);
 
 	if (left_ns <= 0)
 		return -ETIMEDOUT;
-	if (ppoll(&awaited, 1, deadline_ns == NO_DEADLINE ? NULL : &left, NULL) < 0)
+	if (ppoll(awaited, 2, deadline_ns == NO_DEADLINE ? NULL : &left, NULL) < 0)
 		return fail_errno("wait for the stream");
-	return 0;
+	return awaited[1].revents ? fail_static(-EINTR, "the wait was interrupted") : 0;
 }
 
 /* The daemon is away, busy, or went away in mid-answer. */
@@ -142,7 +143,7 @@ static int make_descriptors(struct connection *connection)
 int connection_open(struct connection *connection, const char *name,
 		    const struct camring_options *options)
 {
-	*connection = (struct connection){ .options = *options };
+	*connection = (struct connection){ .options = *options, .interrupt_fd = -1 };
 
 	int err = make_descriptors(connection);
 

@@ -17,9 +17,10 @@ struct connection {
 	int64_t retry_ns;
 	int64_t refused_ns; /* since when; 0 if the last attempt was no refusal */
 
-	int epoll_fd; /* over the link's socket and the next two */
-	int timer_fd; /* fires at retry_ns */
-	int event_fd; /* set while news waits that the socket will not tell of */
+	int epoll_fd;	  /* over the link's socket and the next two */
+	int timer_fd;	  /* fires at retry_ns */
+	int event_fd;	  /* set while news waits that the socket will not tell of */
+	int interrupt_fd; /* a binding's, or -1: while it is readable, waits end in -EINTR */
 	bool polled, event_set;
 	enum camring_state told; /* the state that a poller has had the chance to see */
 };
