@@ -9,7 +9,10 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-/* Leaving early loses nothing: rings are unlinked, and the next daemon replaces the sockets. */
+/*
+ * Leaving early is like being killed: the next daemon replaces the sockets, and a ring's memory
+ * returns once its readers have noticed.
+ */
 #define GRACE_US 700000
 
 static int stop_fd;

@@ -19,9 +19,8 @@ static struct camringd *new_on_fake_cuda(const char *ini)
 static struct camringd *start_on_fake_cuda(const char *ini)
 {
 	struct camringd *daemon = new_on_fake_cuda(ini);
-	bool ready = camringd_launch(daemon);
 
-	ck_assert_msg(ready, "%s", camringd_log(daemon));
+	camringd_run(daemon);
 	return daemon;
 }
 
@@ -300,7 +299,7 @@ START_TEST(readers_ride_through_the_exit_after_a_sticky_error)
 	ck_assert_int_eq(outcome.status, 1);
 	assert_contains(outcome.err, "camera front: the conversion failed");
 	fake_cuda_new();
-	ck_assert(camringd_launch(daemon));
+	camringd_run(daemon);
 	read_numbered(ring, 10);
 	camring_close(ring);
 	camringd_stop(daemon);

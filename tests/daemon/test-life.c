@@ -211,7 +211,7 @@ START_TEST(a_triggered_camera_may_stay_silent)
 		FAKE_CAMERA "triggered = yes\nstall_timeout = 0.02\n[stream front]\n",
 		"WATCHDOG_USEC=1500000");
 
-	ck_assert(camringd_launch(daemon));
+	camringd_run(daemon);
 
 	struct camring *ring = open_stream("front", CAMRING_LATEST);
 

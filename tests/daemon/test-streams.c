@@ -49,7 +49,7 @@ START_TEST(native_gives_the_bytes_of_a_file_beside_the_configuration)
 	random_fill(frames, sizeof(frames));
 	write_file(text_printf("%s/my clip.yuyv", dirname(text_printf("%s", daemon->config_path))),
 		   frames, sizeof(frames));
-	ck_assert(camringd_launch(daemon));
+	camringd_run(daemon);
 
 	struct camring *ring = open_stream("clip", CAMRING_EVERY);
 
@@ -278,7 +278,7 @@ START_TEST(readers_ride_through_a_kill_and_another_size)
 
 	camringd_kill(daemon);
 	write_file(daemon->config_path, larger, strlen(larger));
-	ck_assert(camringd_launch(daemon));
+	camringd_run(daemon);
 	while ((frame = copy_frame(ring)).width != 128)
 		;
 	ck_assert_int_eq(frame.missed, CAMRING_MISSED_UNKNOWN);

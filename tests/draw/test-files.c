@@ -53,7 +53,7 @@ START_TEST(overlays_and_palettes_lie_beside_the_file_and_are_read_again_at_a_rel
 		  "\xff\xff\xff\0"
 		  "\xff\0\0\xff");
 	write_file(palette, "0 0 100\n9 9 9\n", 14);
-	ck_assert(camringd_launch(daemon));
+	camringd_run(daemon);
 
 	struct camring *ring = open_stream("front", CAMRING_LATEST);
 

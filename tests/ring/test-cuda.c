@@ -158,7 +158,7 @@ START_TEST(held_frames_outlive_the_daemon)
 
 	camringd_kill(camringd);
 	ck_assert_int_eq(camring_state(ring), CAMRING_DISCONNECTED);
-	ck_assert(camringd_launch(camringd));
+	camringd_run(camringd);
 
 	/* This process meets CUDA only now. */
 	struct kernel kernel = kernel_new();

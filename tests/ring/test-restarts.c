@@ -93,7 +93,7 @@ static double ride_through_a_kill(struct camringd *daemon, struct camring **ring
 	for (int i = 0; i < READERS; i++)
 		ck_assert_int_eq(camring_state(rings[i]), CAMRING_DISCONNECTED);
 	write_file(daemon->config_path, config, strlen(config));
-	ck_assert(camringd_launch(daemon));
+	camringd_run(daemon);
 
 	int64_t ready_ns = monotonic_ns();
 
@@ -121,7 +121,7 @@ START_TEST(readers_ride_through_kills_and_new_sizes_and_nothing_leaks)
 	struct camring *rings[READERS];
 	int fds[READERS];
 
-	ck_assert(camringd_launch(daemon));
+	camringd_run(daemon);
 	for (int i = 0; i < READERS; i++) {
 		rings[i] = open_reader("front", i % 2, 0);
 		fds[i] = camring_fd(rings[i]);

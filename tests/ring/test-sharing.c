@@ -219,11 +219,12 @@ START_TEST(idle_reader_keeps_no_reload_or_restart_out_of_a_small_dev_shm)
 	camringd_reload(daemon, BARS "mask = 0,0,8x8\n[stream front]\n");
 	ck_assert_msg(!strstr(daemon->status, "refused"), "%s", camringd_log(daemon));
 	expect_picture(ring, 1920);
-	camringd_reload(daemon, BARS "[stream front]\nsize = 1600x1200\n");
+	/* Rare frames: a stop does not wait for a slow conversion, and then frees no slots. */
+	camringd_reload(daemon, BARS "[stream front]\nsize = 1600x1200\nfps = 0.05\n");
 	ck_assert_msg(!strstr(daemon->status, "refused"), "%s", camringd_log(daemon));
 	expect_picture(ring, 1600);
 	camringd_stop(daemon);
-	ck_assert(camringd_launch(daemon));
+	camringd_run(daemon);
 	expect_picture(ring, 1600);
 	camring_close(ring);
 	camringd_stop(daemon);

@@ -113,12 +113,18 @@ bool camringd_launch(struct camringd *daemon)
 	return false;
 }
 
-struct camringd *camringd_start(const char *ini, const char *const *environment)
+void camringd_run(struct camringd *daemon)
 {
-	struct camringd *daemon = camringd_new(ini, environment);
 	bool ready = camringd_launch(daemon);
 
 	ck_assert_msg(ready, "camringd did not start:\n%s", camringd_log(daemon));
+}
+
+struct camringd *camringd_start(const char *ini, const char *const *environment)
+{
+	struct camringd *daemon = camringd_new(ini, environment);
+
+	camringd_run(daemon);
 	return daemon;
 }
 

@@ -22,7 +22,10 @@ struct camringd *camringd_new(const char *ini, const char *const *environment);
 /* Starts it, or starts it again. Whether it became ready; if not, it has ended. */
 bool camringd_launch(struct camringd *daemon);
 
-/* Both of the above. It must become ready. */
+/* The same, but it must become ready. */
+void camringd_run(struct camringd *daemon);
+
+/* camringd_new() and camringd_run(). */
 struct camringd *camringd_start(const char *ini, const char *const *environment);
 
 /* Reads its notifications until one holds @part. False if it ends, or after @timeout_ms. */
