@@ -36,12 +36,17 @@ CAMRING_INLINE struct camring_taps camring_taps_around(float centre, float span)
 	return taps;
 }
 
+CAMRING_INLINE float camring_clamp_share(float share)
+{
+	share = share > 0 ? share : 0;
+	return share < 1 ? share : 1;
+}
+
 /* How much of @pixel lies in the window. Divide by the span for a weight. */
 CAMRING_INLINE float camring_taps_overlap(struct camring_taps taps, int pixel)
 {
-	float left = (float)pixel, right = left + 1;
-
-	return (taps.high < right ? taps.high : right) - (taps.low > left ? taps.low : left);
+	return camring_clamp_share(taps.high - (float)pixel) -
+	       camring_clamp_share(taps.low - (float)pixel);
 }
 
 CAMRING_INLINE int camring_clamp_index(int index, int first, int last)

@@ -56,6 +56,8 @@ libkernels_la_SOURCES = \
 	kernels/cuda/memory.h \
 	kernels/cuda/passes.c \
 	kernels/cuda/passes.h \
+	kernels/cuda/route.c \
+	kernels/cuda/route.h \
 	kernels/cuda/run.c \
 	kernels/cuda/run.h \
 	kernels/engine.c \
@@ -109,13 +111,17 @@ EXTRA_libcamring_kernels_la_DEPENDENCIES = kernels/camring-kernels.map
 pkgconfig_DATA += kernels/camring-kernels.pc
 
 cuda_sources = \
+	kernels/cuda/device/canvas.cuh \
 	kernels/cuda/device/compose.cuh \
+	kernels/cuda/device/finish.cuh \
 	kernels/cuda/device/gather.cuh \
 	kernels/cuda/device/kernels.cu \
 	kernels/cuda/device/mosaic.cuh \
 	kernels/cuda/device/patch.cuh \
+	kernels/cuda/device/pixels.cuh \
 	kernels/cuda/device/quality.cuh \
 	kernels/cuda/device/real.cuh \
+	kernels/cuda/device/tensor.cuh \
 	kernels/cuda/device/tile.cuh \
 	kernels/cuda/device/transfer.cuh
 cuda_includes = kernels/cuda/launch.h kernels/plan/plan.h kernels/bounds.h kernels/camring-sample.h \

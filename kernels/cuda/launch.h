@@ -11,8 +11,9 @@
 #define TILE_WIDTH 128
 #define TILE_HEIGHT 32
 
-/* The composing kernel does everything else, on lower tiles. */
+/* The composing kernels do everything else, on lower tiles. */
 #define COMPOSE_HEIGHT 8
+#define LARGEST_BATCH (COMPOSE_HEIGHT * TILE_WIDTH / BLOCK_THREADS)
 #define FILTER_WIDTH (TILE_WIDTH + 2 * MAX_FILTER_RADIUS)
 /* For a filter's first pass, and then for packing. */
 #define COMPOSE_SPARE_BYTES (sizeof(float) * 2 * COMPOSE_HEIGHT * FILTER_WIDTH)
@@ -23,11 +24,24 @@ SHARED_INLINE int compose_pitch(int filter_radius)
 	return filter_radius ? FILTER_WIDTH : TILE_WIDTH + 4;
 }
 
+/* Without a filter, each thread makes one batch of pixels. */
+SHARED_INLINE int compose_rows(int filter_radius, int batch)
+{
+	return filter_radius ? COMPOSE_HEIGHT : batch * BLOCK_THREADS / TILE_WIDTH;
+}
+
+SHARED_INLINE int compose_canvas_rows(int filter_radius)
+{
+	return ROUND_UP(COMPOSE_HEIGHT + 2 * filter_radius, LARGEST_BATCH);
+}
+
 SHARED_INLINE size_t compose_shared_bytes(int filter_radius)
 {
 	return COMPOSE_SPARE_BYTES + sizeof(float) * 4 * compose_pitch(filter_radius) *
-					     (COMPOSE_HEIGHT + 2 * filter_radius);
+					     compose_canvas_rows(filter_radius);
 }
+
+#define TENSOR_SHARED_BYTES (sizeof(float) * 3 * TILE_WIDTH * TILE_HEIGHT)
 
 struct device_image {
 	uint8_t *data[4];
@@ -39,53 +53,79 @@ struct device_image {
 struct launch {
 	struct plan plan;
 	struct device_image input, output;
-	int top, bottom; /* the rows that a tile kernel converts; @top starts a tile */
-	int tile_rows;	 /* of a composing kernel: 2 or COMPOSE_HEIGHT */
+	int top, bottom;	     /* the rows that a tile kernel converts; @top starts a tile */
+	bool stores_tensor;	     /* as route_scatters() */
+	int part_width, part_height; /* of the output, for a block of tensor_from_quality */
 };
+
+/* Which way the output's rows run through the input. */
+enum walk { WALK_ROWS, WALK_COLUMNS, WALK_WARP };
+
+SHARED_INLINE enum walk walk_of(const struct plan_sampler *sampler)
+{
+	return sampler->sampling == SAMPLING_WARP ? WALK_WARP
+	       : sampler->transposed		  ? WALK_COLUMNS
+						  : WALK_ROWS;
+}
+
+/* What a tile kernel does besides the colour map. A tone stage here has a curve. */
+enum shading { SHADING_PLAIN, SHADING_TONE, SHADING_PALETTE, SHADING_SOBEL };
 
 /*
  * The paths that get a kernel of their own, with every switch settled when it is compiled:
- * X(source, tone curve, input arrangement, input sample, output arrangement, output sample).
+ * X(source, shading, input arrangement, input sample, output arrangement, output sample).
  */
 /* clang-format off */
 #define TO_COMMON_OUTPUTS(X, ...) \
 	X(__VA_ARGS__, TRIPLE, U8) X(__VA_ARGS__, QUAD, U8) X(__VA_ARGS__, MONO, U8)
 #define HOT_TILE_PATHS(X) \
-	TO_COMMON_OUTPUTS(X, PIXELS, 0, YUYV, U8) \
-	TO_COMMON_OUTPUTS(X, PIXELS, 0, UYVY, U8) \
-	TO_COMMON_OUTPUTS(X, PIXELS, 0, SEMIPLANAR, U8) \
-	TO_COMMON_OUTPUTS(X, BILINEAR, 0, MONO, U8) \
-	TO_COMMON_OUTPUTS(X, BILINEAR, 0, MONO, U16) \
-	TO_COMMON_OUTPUTS(X, QUALITY, 1, MONO, U8) \
-	TO_COMMON_OUTPUTS(X, QUALITY, 1, MONO, U16) \
-	X(QUALITY, 1, MONO, PACKED10, TRIPLE, U8) \
-	X(QUALITY, 0, MONO, U8, TRIPLE, U16) \
-	X(QUALITY, 0, MONO, U16, TRIPLE, U16) \
-	X(BILINEAR, 0, MONO, U16, TRIPLE, U16) \
-	X(PIXELS, 0, TRIPLE, U8, MONO, U8) \
-	X(PIXELS, 0, QUAD, U8, TRIPLE, U8) \
-	X(PIXELS, 0, PLANAR, U8, TRIPLE, U8) \
-	X(PIXELS, 0, MONO, U8, TRIPLE, U8) \
-	X(PIXELS, 0, TRIPLE, U8, TRIPLE, U8) \
-	X(PIXELS, 0, YUYV, U8, SEMIPLANAR, U8) \
-	X(PIXELS, 0, UYVY, U8, SEMIPLANAR, U8)
+	TO_COMMON_OUTPUTS(X, PIXELS, PLAIN, YUYV, U8) \
+	TO_COMMON_OUTPUTS(X, PIXELS, PLAIN, UYVY, U8) \
+	TO_COMMON_OUTPUTS(X, PIXELS, PLAIN, SEMIPLANAR, U8) \
+	TO_COMMON_OUTPUTS(X, BILINEAR, PLAIN, MONO, U8) \
+	TO_COMMON_OUTPUTS(X, BILINEAR, PLAIN, MONO, U16) \
+	TO_COMMON_OUTPUTS(X, QUALITY, TONE, MONO, U8) \
+	TO_COMMON_OUTPUTS(X, QUALITY, TONE, MONO, U16) \
+	X(QUALITY, TONE, MONO, PACKED10, TRIPLE, U8) \
+	X(QUALITY, PLAIN, MONO, U8, TRIPLE, U16) \
+	X(QUALITY, PLAIN, MONO, U16, TRIPLE, U16) \
+	X(BILINEAR, PLAIN, MONO, U16, TRIPLE, U16) \
+	X(PIXELS, PLAIN, TRIPLE, U8, MONO, U8) \
+	X(PIXELS, PLAIN, QUAD, U8, TRIPLE, U8) \
+	X(PIXELS, PLAIN, PLANAR, U8, TRIPLE, U8) \
+	X(PIXELS, PLAIN, MONO, U8, TRIPLE, U8) \
+	X(PIXELS, PLAIN, TRIPLE, U8, TRIPLE, U8) \
+	X(PIXELS, PLAIN, YUYV, U8, SEMIPLANAR, U8) \
+	X(PIXELS, PLAIN, UYVY, U8, SEMIPLANAR, U8) \
+	X(PIXELS, PLAIN, TRIPLE, U8, PLANAR, U8) \
+	X(PIXELS, PALETTE, MONO, U8, TRIPLE, U8) \
+	X(PIXELS, PALETTE, MONO, U16, TRIPLE, U8) \
+	X(PIXELS, SOBEL, MONO, U8, MONO, U8) \
+	X(PIXELS, SOBEL, MONO, U16, MONO, U8)
 
-/* The composing kernel has one hot path: nearest or linear, with no filter, for these storages. */
+/*
+ * The composing kernels that know their way, each for all the storages below:
+ * X(walk, interpolation, filter, pixels in a thread's batch). LINEAR takes NEAREST too.
+ */
+#define HOT_COMPOSE_STYLES(X) \
+	X(ROWS, LINEAR, 0, 4) X(ROWS, LINEAR, 1, 4) X(ROWS, CUBIC, 0, 4) X(ROWS, AREA, 0, 2) \
+	X(COLUMNS, LINEAR, 0, 4) X(WARP, LINEAR, 0, 4) X(WARP, AREA, 0, 2)
 #define HOT_COMPOSE_INPUTS(X) YUV8_STORAGES(X) X(MONO, U8) X(MONO, U16) X(TRIPLE, U8) X(TRIPLE, U16) X(QUAD, U8)
-#define HOT_COMPOSE_MOSAICS(X) X(MONO, U8) X(MONO, U16) X(MONO, PACKED10)
+#define HOT_COMPOSE_MOSAICS(X) X(MONO, U8) X(MONO, U16)
 #define HOT_COMPOSE_OUTPUTS(X) \
-	X(MONO, U8) X(TRIPLE, U8) X(QUAD, U8) X(SEMIPLANAR, U8) X(TRIPLE, F32) X(CHW, F16) X(CHW, F32)
+	X(MONO, U8) X(TRIPLE, U8) X(QUAD, U8) X(SEMIPLANAR, U8) X(TRIPLE, F32)
 /* clang-format on */
 
-#define TILE_KERNEL(source, toned, in, in_sample, out, out_sample) \
-	tile_##source##_##toned##_##in##_##in_sample##_##out##_##out_sample
+#define TILE_KERNEL(source, shading, in, in_sample, out, out_sample) \
+	tile_##source##_##shading##_##in##_##in_sample##_##out##_##out_sample
+#define COMPOSE_KERNEL(walk, method, filters) compose_##walk##_##method##_##filters
 
 /* A hot path from a mosaic to RGB takes only colour maps that keep or reverse the channels. */
 #define HOT_PATH_KEEPS_COLOURS(source, out_class) \
 	((source) != SOURCE_PIXELS && (out_class) / 8 != ARRANGE_MONO)
 
 /* Only these take a shorter grid. In the others a loop costs more registers than it is worth. */
-#define HOT_PATH_LOOPS(source) ((source) == SOURCE_PIXELS)
+#define HOT_PATH_LOOPS(source, shading) ((source) == SOURCE_PIXELS && (shading) != SHADING_SOBEL)
 
 #define OR_IS_CLASS(arrangement, sample) || storage == STORAGE_NAMED(arrangement, sample)
 

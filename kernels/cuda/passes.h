@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* Which kernels run a plan, and their launches. */
+/* Launching a plan's kernels. */
 #pragma once
 
 #include "cuda/memory.h"
+#include "cuda/route.h"
 
 /* A frame as kernels and copies each address it. */
 struct frame {
@@ -20,15 +21,14 @@ int frame_stage(struct cuda_engine *cuda, const struct plan_side *side,
 
 /* All zero at first. Free the first plane of @demosaiced. */
 struct passes {
-	bool prepared, composing; /* sprites can change the latter between frames */
-	bool loops;		  /* the tile kernel can run on a small grid */
+	bool prepared;
+	enum route route;
+	struct tile_kernel tile_kernel;
+	struct compose_kernel compose_kernel;
 	CUfunction tile, compose;
 	struct camring_image demosaiced;
 	struct frame between; /* the same */
 };
-
-/* Whether the plan reads its input at random, so that it must be in device memory. */
-bool passes_gather(const struct plan *plan);
 
 /* Finds the kernels and memory that the plan needs as it now stands. Call it before each frame. */
 int passes_prepare(struct cuda_engine *cuda, struct passes *passes, const struct plan *plan,

@@ -85,6 +85,15 @@ static struct work work_of(const struct run *run, const struct camring_job *job)
 			      &gpu->output };
 }
 
+static bool samples_are_aligned(const struct plan_side *side, const struct device_image *image)
+{
+	size_t bytes = sample_is_packed(side->sample) ? 1 : sample_bits(side->sample) / 8, bits = 0;
+
+	for (int plane = 0; plane < side->planes; plane++)
+		bits |= (uintptr_t)image->data[plane] | image->stride[plane];
+	return bits % bytes == 0;
+}
+
 static int start_job(const struct run *run, const struct camring_job *job,
 		     struct camring_error *error)
 {
@@ -93,7 +102,9 @@ static int start_job(const struct run *run, const struct camring_job *job,
 	int err = passes_prepare(run->cuda, &gpu->passes, plan, error);
 
 	gpu->output = frame_locate(run->cuda, &plan->out, &job->output);
-	if (err == 0 && gpu->output.place == PLACE_UNREACHABLE && !job->pipeline->native)
+	if (err == 0 && !job->pipeline->native &&
+	    (gpu->output.place == PLACE_UNREACHABLE ||
+	     (route_scatters(plan) && !samples_are_aligned(&plan->out, &gpu->output.located))))
 		err = frame_stage(run->cuda, &plan->out, &gpu->staged_output, &gpu->output, error);
 	return err;
 }
@@ -128,15 +139,6 @@ static int finish_job(const struct run *run, const struct camring_job *job,
 	return err;
 }
 
-static bool samples_are_aligned(const struct plan_side *side, const struct device_image *image)
-{
-	size_t bytes = sample_is_packed(side->sample) ? 1 : sample_bits(side->sample) / 8, bits = 0;
-
-	for (int plane = 0; plane < side->planes; plane++)
-		bits |= (uintptr_t)image->data[plane] | image->stride[plane];
-	return bits % bytes == 0;
-}
-
 /*
  * In how many bands to upload mapped memory, so that PCIe carries results out while the rest comes
  * in. The square root balances the wait for the first band against the cost of each.
@@ -145,21 +147,21 @@ static int band_count(const struct cuda_engine *cuda, const struct plan *plan)
 {
 	size_t bytes = side_bytes(&plan->in, 0, plan->in.width) * plan->in.height;
 
-	if (passes_gather(plan) || cuda->integrated || cuda->callers_stream)
+	if (route_gathers(plan) || cuda->integrated || cuda->callers_stream)
 		return 1;
 	return MAX((int)sqrt((double)bytes / BAND_COST_BYTES), 1);
 }
 
 /*
  * The GPU does not cache mapped memory, so only a single orderly pass reads it in place. A
- * demosaic's tiles overlap, which across PCIe doubles the reading.
+ * demosaic's or filter's tiles overlap, which across PCIe doubles the reading.
  */
 bool cuda_uploads(const struct camring_pipeline *pipeline)
 {
 	const struct plan *plan = &pipeline->plan;
 
-	return passes_gather(plan) || (plan->source != SOURCE_PIXELS &&
-				       band_count(cuda_engine_of(pipeline->engine), plan) > 1);
+	return route_gathers(plan) ||
+	       (route_overlaps(plan) && band_count(cuda_engine_of(pipeline->engine), plan) > 1);
 }
 
 static bool job_needs_upload(const struct run *run, const struct camring_pipeline *pipeline)
@@ -167,7 +169,7 @@ static bool job_needs_upload(const struct run *run, const struct camring_pipelin
 	if (pipeline->native)
 		return false;
 	if (run->input.place == PLACE_DEVICE)
-		return passes_gather(&pipeline->plan) &&
+		return route_gathers(&pipeline->plan) &&
 		       !samples_are_aligned(run->side, &run->input.located);
 	return run->input.place == PLACE_UNREACHABLE || run->count > 1 || cuda_uploads(pipeline);
 }
@@ -192,7 +194,7 @@ static int upload_and_convert(struct run *run, struct camring_error *error)
 		const struct plan *plan = &run->jobs[i].pipeline->plan;
 
 		bands = MAX(bands, band_count(cuda, plan));
-		margin = plan->source == SOURCE_PIXELS ? margin : ROUND_UP(DEMOSAIC_REACH, 2);
+		margin = route_overlaps(plan) ? ROUND_UP(DEMOSAIC_REACH, 2) : margin;
 	}
 
 	int rows = ROUND_UP(DIV_ROUND_UP(height, bands), TILE_HEIGHT);

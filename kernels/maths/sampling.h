@@ -20,21 +20,34 @@ SHARED_INLINE int axis_clamp(const struct plan_axis *axis, int pixel)
 	return camring_clamp_index(pixel, axis->first, axis->last);
 }
 
-/* Point @index of the grid over output pixel @x, @y. Whatever is far outside lands just outside. */
-SHARED_INLINE struct point warp_point(const struct plan_sampler *sampler, int x, int y, int index)
+/* Point @index of the grid over a pixel, from the pixel's centre. */
+SHARED_INLINE struct point warp_offset(const struct plan_sampler *sampler, int index)
 {
-	struct point at = { (float)x, (float)y };
+	float step = quick_reciprocal((float)sampler->subsamples);
+	float row = floorf(((float)index + 0.5f) * step),
+	      column = (float)index - row * (float)sampler->subsamples;
+	struct point offset = { (column + 0.5f) * step - 0.5f, (row + 0.5f) * step - 0.5f };
 
-	if (sampler->subsamples > 1) {
-		int column = index % sampler->subsamples, row = index / sampler->subsamples;
+	return offset;
+}
 
-		at.x += ((float)column + 0.5f) / (float)sampler->subsamples - 0.5f;
-		at.y += ((float)row + 0.5f) / (float)sampler->subsamples - 0.5f;
-	}
-	at = geometry_to_sensor(&sampler->warp, at);
+/* From a place in the output. Whatever is far outside lands just outside. */
+SHARED_INLINE struct point warp_place(const struct plan_sampler *sampler, enum lens_kind kind,
+				      struct point at)
+{
+	at = geometry_through(&sampler->warp, kind, at);
 	at.x = fminf(fmaxf(at.x + 0.5f, -1), (float)sampler->x.last + 2);
 	at.y = fminf(fmaxf(at.y + 0.5f, -1), (float)sampler->y.last + 2);
 	return at;
+}
+
+SHARED_INLINE struct point warp_point(const struct plan_sampler *sampler, int x, int y, int index)
+{
+	struct point at = warp_offset(sampler, index);
+
+	at.x += (float)x;
+	at.y += (float)y;
+	return warp_place(sampler, lens_kind_of(&sampler->warp.undone), at);
 }
 
 /* The picture fades into the padding over one pixel, as if the padding were more pixels. */

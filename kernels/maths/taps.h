@@ -32,9 +32,10 @@ SHARED_INLINE struct camring_taps taps_around(enum interpolation interpolation, 
 /* Keys's kernel, with OpenCV's sharpness of -0.75. */
 SHARED_INLINE float cubic_weight(float distance)
 {
-	float d = fabsf(distance);
+	float d = fabsf(distance), inner = (1.25f * d - 2.25f) * d * d + 1;
+	float outer = -0.75f * (d - 1) * (d - 2) * (d - 2);
 
-	return d < 1 ? (1.25f * d - 2.25f) * d * d + 1 : -0.75f * (d - 1) * (d - 2) * (d - 2);
+	return d < 1 ? inner : outer;
 }
 
 /* The weights add up to taps_total(). */

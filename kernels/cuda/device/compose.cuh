@@ -1,41 +1,58 @@
 // SPDX-License-Identifier: MIT
-/* The composing kernel: sample, colour, filter, blend and pack a tile, through shared memory. */
+/* The composing kernels: sample, colour, filter, blend and pack a tile. */
 #pragma once
 
-#include "cuda/device/gather.cuh"
+#include "cuda/device/canvas.cuh"
+#include "cuda/device/finish.cuh"
 
-extern __shared__ uint4 dynamic_shared[];
+/* What a kernel knows when it is compiled, as HOT_COMPOSE_STYLES lists it. */
+template <int WALK, int METHOD_OR_ANY, bool FILTERS, int BATCH>
+struct style {
+	static constexpr bool general = WALK == ANY, filters = FILTERS;
+	static constexpr int batch_size = BATCH;
 
-/* A tile's channels, with room around it for a filter. Places count from the tile's corner. */
-struct canvas {
-	float *origin;
-	int pitch, plane_floats;
-	int left, top; /* in the output */
-	int rows;
-
-	__device__ __forceinline__ float &at(int channel, int x, int y) const
+	DEVICE bool warps(const plan_sampler &sampler)
 	{
-		return origin[channel * plane_floats + y * pitch + x];
+		return (general ? walk_of(&sampler) : WALK) == WALK_WARP;
+	}
+	DEVICE bool transposes(const plan_sampler &sampler)
+	{
+		return (general ? walk_of(&sampler) : WALK) == WALK_COLUMNS;
+	}
+	DEVICE interpolation method(const plan_sampler &sampler)
+	{
+		if (METHOD_OR_ANY == ANY)
+			return sampler.interpolation;
+		return METHOD_OR_ANY == INTERPOLATION_LINEAR &&
+				       sampler.interpolation == INTERPOLATION_NEAREST
+			       ? INTERPOLATION_NEAREST
+			       : interpolation(METHOD_OR_ANY);
+	}
+	DEVICE int points(const plan_sampler &sampler)
+	{
+		return warps(sampler) && method(sampler) == INTERPOLATION_AREA
+			       ? sampler.subsamples * sampler.subsamples
+			       : 1;
+	}
+	DEVICE int radius(const plan &plan)
+	{
+		return FILTERS ? plan.effects.filter.radius : 0;
 	}
 };
 
-template <bool HOT>
-DEVICE void shade_batch(const plan &plan, batch<HOT> &some)
+/* @index / @divisor, for numbers that a tile holds. */
+DEVICE int divide_small(unsigned index, int divisor)
 {
-	if (plan.tone.enabled) {
-		UNROLLED
-		for (int i = 0; i < batch<HOT>::size; i++)
-			tone_apply(&plan.tone, plan.tone.curved, some.pixel[i]);
-	}
-	if (plan.effects.meaning == MEANS_COLOUR) {
-		UNROLLED
-		for (int i = 0; i < batch<HOT>::size; i++)
-			shade(&plan, MEANS_COLOUR, 0, 0, some.coverage[i], some.pixel[i]);
-	} else {
-		UNROLLED
-		for (int i = 0; i < batch<HOT>::size; i++)
-			shade(&plan, plan.effects.meaning, some.x[i], some.y[i], some.coverage[i],
-			      some.pixel[i]);
+	return __float2int_rd(real_divide(index + 0.5f, divisor));
+}
+
+template <int SIZE>
+DEVICE void place_batch(const rectangle &tile, int2 first, int2 step, batch<SIZE> &some)
+{
+	UNROLLED
+	for (int i = 0; i < SIZE; i++) {
+		some.x[i] = tile.x + first.x + i * step.x;
+		some.y[i] = tile.y + first.y + i * step.y;
 	}
 }
 
@@ -47,217 +64,101 @@ DEVICE int mirror_into(int at, int first, int count)
 			      count);
 }
 
-/* Pixel @index of the tile and its margin. A warp's threads follow the input's rows. */
-DEVICE int2 canvas_place(const plan &plan, int radius, unsigned index)
+/* The tile and the filter's margin around it. Padding gets rubbish. */
+template <class STYLE>
+DEVICE void paint_for_filter(const launch &job, const canvas &canvas, int radius)
 {
-	int width = TILE_WIDTH + 2 * radius;
-
-	if (radius) {
-		int row = __float2int_rd((index + 0.5f) / width);
-
-		return { (int)index - row * width - radius, row - radius };
-	}
-	if (plan.sampler.transposed)
-		return { int(index / COMPOSE_HEIGHT), int(index % COMPOSE_HEIGHT) };
-	return { int(index % TILE_WIDTH), int(index / TILE_WIDTH) };
-}
-
-/* Padding gets rubbish. */
-template <bool HOT>
-DEVICE void paint_picture(const launch &job, int radius, const canvas &tile)
-{
-	const plan &plan = job.plan;
-	const rectangle &picture = plan.sampler.picture;
-	constexpr int count = batch<HOT>::size;
-	int first = threadIdx.x;
+	constexpr int size = STYLE::batch_size;
+	const rectangle &picture = job.plan.sampler.picture, &tile = canvas.tile;
+	const int width = TILE_WIDTH + 2 * radius,
+		  batches = width * DIV_ROUND_UP(COMPOSE_HEIGHT + 2 * radius, size);
+	const bool inner = rectangle_holds(picture, tile.x - radius, tile.y - radius) &&
+			   rectangle_holds(picture, tile.x + tile.width + radius,
+					   tile.y + tile.height + radius);
 
 #pragma unroll 1
-	do {
-		batch<HOT> some;
+	for (int index = threadIdx.x; index < batches; index += BLOCK_THREADS) {
+		int group = divide_small(index, width);
+		int2 first = { index - group * width - radius, group * size - radius },
+		     step = { 0, 1 };
+		batch<size> some;
 
+		place_batch(tile, first, step, some);
 		UNROLLED
-		for (int i = 0; i < count; i++) {
-			int2 place = canvas_place(plan, radius, first + i * BLOCK_THREADS);
-
-			some.x[i] = tile.left + place.x;
-			some.y[i] = tile.top + place.y;
-			if (radius && !rectangle_holds(picture, some.x[i], some.y[i])) {
-				some.x[i] = mirror_into(some.x[i], picture.x, picture.width);
-				some.y[i] = mirror_into(some.y[i], picture.y, picture.height);
-			}
+		for (int i = 0; !inner && i < size; i++) {
+			some.x[i] =
+				i ? some.x[0] : mirror_into(some.x[0], picture.x, picture.width);
+			some.y[i] = mirror_into(some.y[i], picture.y, picture.height);
 		}
-		gather_batch(job, some);
-		shade_batch(plan, some);
-		UNROLLED
-		for (int i = 0; i < 4 * count; i++) {
-			int2 place = canvas_place(plan, radius, first + i / 4 * BLOCK_THREADS);
-
-			tile.at(i % 4, place.x, place.y) = some.pixel[i / 4][i % 4];
-		}
-		first += count * BLOCK_THREADS;
-	} while (!HOT && first < (TILE_WIDTH + 2 * radius) * (tile.rows + 2 * radius));
+		gather_batch<STYLE>(job, some);
+		shade_batch(job.plan, some);
+		canvas_put(job.plan, canvas, first, step, some);
+	}
 }
 
-/* In place, through @down: both first passes of each column. */
-DEVICE void filter_channel(const plan_filter &filter, const canvas &tile, int channel,
-			   float2 (*down)[FILTER_WIDTH])
+/* Each warp takes the row that it filtered. */
+DEVICE void finish_filtered(const plan &plan, const finish &needs, const canvas &canvas)
 {
-	const int radius = filter.radius, row = threadIdx.x / 32, lane = threadIdx.x % 32;
-	constexpr int columns = DIV_ROUND_UP(FILTER_WIDTH, 32);
-	float2 sum[columns] = {};
-
-	static_assert(BLOCK_THREADS / 32 == COMPOSE_HEIGHT, "a warp filters a row");
-#pragma unroll 1
-	for (int tap = 0; tap <= 2 * radius; tap++) {
-		UNROLLED
-		for (int i = 0; i < columns; i++) {
-			float value = tile.at(
-				channel, min(32 * i + lane, TILE_WIDTH + 2 * radius - 1) - radius,
-				row + tap - radius);
-
-			sum[i].x += filter.smooth[tap] * value;
-			sum[i].y += filter.slope[tap] * value;
-		}
-	}
-	__syncthreads();
-	UNROLLED
-	for (int i = 0; i < columns; i++) {
-		if (32 * i + lane < FILTER_WIDTH)
-			down[row][32 * i + lane] = sum[i];
-		sum[i] = {};
-	}
-	__syncwarp();
-#pragma unroll 1
-	for (int tap = 0; tap <= 2 * radius; tap++) {
-		UNROLLED
-		for (int i = 0; i < TILE_WIDTH / 32; i++) {
-			float2 value = down[row][32 * i + lane + tap];
-
-			sum[i].x += (filter.gradient ? filter.slope[tap] : filter.smooth[tap]) *
-				    value.x;
-			sum[i].y += filter.smooth[tap] * value.y;
-		}
-	}
-	UNROLLED
-	for (int i = 0; i < TILE_WIDTH / 32; i++)
-		tile.at(channel, 32 * i + lane, row) = filter_result(&filter, sum[i].x, sum[i].y);
-}
-
-DEVICE bool touches_tile(const rectangle &place, const canvas &tile)
-{
-	return place.x < tile.left + TILE_WIDTH && place.x + place.width > tile.left &&
-	       place.y < tile.top + tile.rows && place.y + place.height > tile.top;
-}
-
-/* A threshold with no filter, the padding, and sprites; those that the tile has none of cost
- * little. */
-DEVICE void finish_tile(const plan &plan, const canvas &tile)
-{
-	const plan_effects &effects = plan.effects;
-	const rectangle &picture = plan.sampler.picture;
-	bool thresholds = effects.filter.thresholds && !effects.filter.radius;
-	bool padded =
-		plan_is_padded(&plan) &&
-		!(rectangle_holds(picture, tile.left, tile.top) &&
-		  rectangle_holds(picture, tile.left + TILE_WIDTH - 1, tile.top + tile.rows - 1));
-	unsigned sprites = __ballot_sync(
-		~0u, threadIdx.x % 32 < effects.sprites &&
-			     touches_tile(effects.sprite[threadIdx.x % MAX_SPRITES].place, tile));
-
-	if (!thresholds && !padded && !sprites)
+	if (!needs.pads && !needs.sprites)
 		return;
-	__syncthreads();
 #pragma unroll 1
-	for (unsigned i = threadIdx.x; i < TILE_WIDTH * tile.rows; i += BLOCK_THREADS) {
-		int column = i % TILE_WIDTH, row = i / TILE_WIDTH, x = tile.left + column,
-		    y = tile.top + row;
-		bool inside = rectangle_holds(picture, x, y);
-		float pixel[4];
+	for (int2 place = { int(threadIdx.x % 32), int(threadIdx.x / 32) }; place.x < TILE_WIDTH;
+	     place.x += 32) {
+		batch<1> one;
 
-		UNROLLED
-		for (int channel = 0; channel < 4; channel++) {
-			pixel[channel] =
-				inside ? tile.at(channel, column, row) : effects.pad[channel];
-			if (thresholds && inside && channel < 3)
-				pixel[channel] = filter_result(&effects.filter, pixel[channel], 0);
-		}
-		for (unsigned left = sprites; left; left &= left - 1) {
-			const plan_sprite &sprite = effects.sprite[__ffs(left) - 1];
-
-			if (rectangle_holds(sprite.place, x, y))
-				blend_over(&effects.encode,
-					   __ldg(sprite.pixels +
-						 (size_t)(y - sprite.place.y) * sprite.place.width +
-						 (x - sprite.place.x)),
-					   pixel);
-		}
+		place_batch(canvas.tile, place, {}, one);
 		UNROLLED
 		for (int channel = 0; channel < 4; channel++)
-			tile.at(channel, column, row) = effects.meaning == MEANS_DEPTH
-								? pixel[channel]
-								: __saturatef(pixel[channel]);
+			one.pixel[0][channel] = canvas.at(channel, place.x, place.y);
+		finish_batch(plan, needs, one);
+		canvas_put(plan, canvas, place, {}, one);
 	}
 }
 
-template <arrangement ORDER, sample_type TYPE>
-DEVICE void pack_canvas(const launch &job, const canvas &tile, uint4 *staging)
+/* With no filter, a thread has one batch. A warp's threads follow the input's rows. */
+template <class STYLE>
+DEVICE void paint_plainly(const launch &job, const canvas &canvas, bool shown)
 {
-	patch pixels = patch_of_thread(tile.left, tile.top);
+	constexpr int size = STYLE::batch_size, rows = size * BLOCK_THREADS / TILE_WIDTH;
+	const bool transposed = STYLE::transposes(job.plan.sampler);
+	const unsigned thread = threadIdx.x;
+	const int2 first =
+		transposed ? int2{ int(thread / rows), int(thread % rows) }
+			   : int2{ int(thread % TILE_WIDTH), int(thread / TILE_WIDTH * size) };
+	const int2 step = transposed ? int2{ TILE_WIDTH / size, 0 } : int2{ 0, 1 };
+	batch<size> some;
 
-	UNROLLED
-	for (int i = 0; i < 4 * arrangement_channels(ORDER); i++) {
-		int channel = i / 4, row = i / 2 % 2, x = i % 2 * 4;
-		float4 four = (const float4 &)tile.at(channel, row_lane() * RUN + x,
-						      row_team() * 2 + row);
-		float(*to)[4] = &pixels.at[row][x];
-
-		to[0][channel] = four.x, to[1][channel] = four.y, to[2][channel] = four.z,
-		to[3][channel] = four.w;
+	place_batch(canvas.tile, first, step, some);
+	if (shown) {
+		gather_batch<STYLE>(job, some);
+		shade_batch(job.plan, some);
 	}
-	pack_patch<ORDER, TYPE, true>(
-		job, staging + row_team() * run_bytes<ORDER, TYPE>::row_vectors, pixels);
+	finish_batch(job.plan, finish_for(job.plan, canvas.tile), some);
+	if (!transposed && job.stores_tensor)
+		store_tensor(job, some);
+	else
+		canvas_put(job.plan, canvas, first, step, some);
 }
 
-template <bool HOT>
+template <class STYLE>
 DEVICE void compose_tile(const launch &job)
 {
-	uint4 *memory = dynamic_shared;
 	const plan &plan = job.plan;
-	int radius = HOT ? 0 : plan.effects.filter.radius, pitch = compose_pitch(radius);
-	int rows = HOT ? COMPOSE_HEIGHT : job.tile_rows;
-	const canvas tile = { (float *)memory + COMPOSE_SPARE_BYTES / 4 +
-				      (radius ? radius * pitch + MAX_FILTER_RADIUS : 0),
-			      pitch,
-			      pitch * (COMPOSE_HEIGHT + 2 * radius),
-			      (int)blockIdx.x * TILE_WIDTH,
-			      (int)blockIdx.y * rows,
-			      rows };
+	const int radius = STYLE::radius(plan), rows = compose_rows(radius, STYLE::batch_size);
+	const canvas canvas = canvas_for(
+		{ (int)blockIdx.x * TILE_WIDTH, (int)blockIdx.y * rows, TILE_WIDTH, rows }, radius);
+	const bool shown = rectangles_meet(plan.sampler.picture, canvas.tile);
 
-	static_assert(run_bytes<ARRANGE_QUAD, SAMPLE_F32>::row_vectors * 16 * COMPOSE_HEIGHT / 2 <=
-			      COMPOSE_SPARE_BYTES,
-		      "packing needs room");
-	if (touches_tile(plan.sampler.picture, tile)) {
-		paint_picture<HOT>(job, radius, tile);
-		if (radius)
-			__syncthreads();
-#pragma unroll 1
-		for (int channel = 0;
-		     radius && channel < min(arrangement_channels(plan.out.arrangement), 3);
-		     channel++)
-			filter_channel(plan.effects.filter, tile, channel,
-				       (float2(*)[FILTER_WIDTH])memory);
+	if (STYLE::general ? radius : STYLE::filters) {
+		if (shown) {
+			paint_for_filter<STYLE>(job, canvas, radius);
+			filter_canvas(plan, canvas);
+		}
+		finish_filtered(plan, finish_for(plan, canvas.tile), canvas);
+	} else {
+		paint_plainly<STYLE>(job, canvas, shown);
+		if (job.stores_tensor)
+			return;
 	}
-	finish_tile(plan, tile);
-	__syncthreads();
-	if (row_team() >= rows / 2)
-		return;
-	switch (side_class(&plan.out)) {
-#define X(order, type)                                                                  \
-	case STORAGE_NAMED(order, type):                                                \
-		if (!HOT || composes_hot_to(STORAGE_NAMED(order, type)))                \
-			pack_canvas<ARRANGE_##order, SAMPLE_##type>(job, tile, memory); \
-		break;
-		OUTPUT_STORAGES(X)
-#undef X
-	}
+	pack_canvas<STYLE::general>(job, canvas);
 }

@@ -1,245 +1,221 @@
 // SPDX-License-Identifier: MIT
-/* Sampling single pixels from device memory, whose caches make that affordable. */
+/* Sampling: from places in the output to their weighted input pixels. */
 #pragma once
 
-#include "cuda/device/mosaic.cuh"
+#include "cuda/device/pixels.cuh"
 #include "maths/sampling.h"
 
 /*
- * Pixels that a thread samples together, so that their loads overlap and switches cost less. The
- * hot path takes its whole share of a tile; the general one loops, and has no registers to spare.
+ * Pixels that a thread takes together, so that their loads overlap and switches cost less. Without
+ * a warp they lie in one column of the input, and share the work for it.
  */
-template <bool HOT>
+template <int SIZE>
 struct batch {
-	static constexpr int size = HOT ? TILE_WIDTH * COMPOSE_HEIGHT / BLOCK_THREADS : 1;
-	int x[size], y[size]; /* in the output, and inside the picture */
-	point at[size];	      /* in the input */
-	float coverage[size];
-	float pixel[size][4];
-};
-
-/* The host sees to it that samples are aligned. */
-DEVICE float fetch_value(const plan &plan, arrangement order, sample_type type, int channel,
-			 const uint8_t *row, int x)
-{
-	unsigned index = channel_index(order, channel, x);
-	uint32_t bits = type == SAMPLE_F32	  ? __ldg((const uint32_t *)row + index)
-			: sample_bits(type) == 16 ? __ldg((const uint16_t *)row + index)
-			: type == SAMPLE_U8	  ? __ldg(row + index)
-						  : sample_load(type, row, index);
-
-	return channel_value(plan, order, type, channel, bits);
-}
-
-/* Each kind of input adds @weight[i] of COUNT x COUNT neighbours from @x, @y to @sum. */
-template <arrangement ORDER, sample_type TYPE>
-struct stored_pixels {
-	template <int COUNT>
-	DEVICE void add(const launch &job, int x, int y, const float *across, const float *down,
-			float sum[4])
-	{
-		const plan &plan = job.plan;
-
-		UNROLLED
-		for (int i = 0; i < COUNT * COUNT; i++) {
-			int column = i % COUNT ? min(x + 1, plan.in.width - 1) : x,
-			    row = i / COUNT ? min(y + 1, plan.in.height - 1) : y;
-
-			UNROLLED
-			for (int channel = 0; channel < arrangement_channels(ORDER); channel++) {
-				int plane = channel_plane(ORDER, channel);
-
-				sum[channel] += across[i % COUNT] * down[i / COUNT] *
-						fetch_value(plan, ORDER, TYPE, channel,
-							    row_of(job.input, plane,
-								   side_row(&plan.in, plane, row)),
-							    column);
-			}
-		}
-	}
-};
-
-/* mirror() for an @index at most two outside. */
-DEVICE int mirror_near(int index, int count)
-{
-	return abs(count - 1 - abs(count - 1 - abs(index)));
-}
-
-template <sample_type TYPE>
-struct bilinear_pixels {
-	template <int COUNT>
-	DEVICE void add(const launch &job, int x, int y, const float *across, const float *down,
-			float sum[4])
-	{
-		const plan &plan = job.plan;
-		bool green = (x ^ y ^ plan.mosaic.green_first) & 1;
-		framed_patch samples;
-		float colour[2] = {}; /* of row @y, and of the next */
-
-		UNROLLED
-		for (int i = 0; i < (COUNT + 2) * (COUNT + 2); i++) {
-			int column = i % (COUNT + 2), row = i / (COUNT + 2);
-			const uint8_t *bytes =
-				row_of(job.input, 0, mirror_near(y + row - 1, plan.in.height));
-
-			samples[row][column] = __saturatef(linear_apply(
-				plan.mosaic.level[(y & 1) ^ (~row & 1)][(x & 1) ^ (~column & 1)],
-				fetch_value(plan, ARRANGE_MONO, TYPE, 0, bytes,
-					    mirror_near(x + column - 1, plan.in.width))));
-		}
-		UNROLLED
-		for (int i = 0; i < COUNT * COUNT; i++) {
-			int column = i % COUNT, row = i / COUNT;
-			site_colours site = bilinear_site(green != (column != row),
-							  surround_at(samples, column, row));
-			float weight = across[column] * down[row];
-
-			colour[row] += weight * site.row_colour;
-			colour[!row] += weight * site.other_colour;
-			sum[1] += weight * site.green;
-		}
-		sum[0] += y & 1 ? colour[1] : colour[0];
-		sum[2] += y & 1 ? colour[0] : colour[1];
-	}
+	int x[SIZE], y[SIZE]; /* in the output */
+	point at[SIZE];	      /* in the input */
+	float coverage[SIZE];
+	float pixel[SIZE][4];
 };
 
 template <class INPUT>
-DEVICE void sample_nearest(const launch &job, point at, float pixel[4])
+DEVICE void sample_nearest(const plan_sampler &sampler, const INPUT &input, point at,
+			   float pixel[4])
 {
-	const plan_sampler &sampler = job.plan.sampler;
 	const float one = 1;
 
-	INPUT::template add<1>(job, axis_clamp(&sampler.x, __float2int_rd(at.x)),
-			       axis_clamp(&sampler.y, __float2int_rd(at.y)), &one, &one, pixel);
+	input.template add<1>(axis_clamp(&sampler.x, __float2int_rd(at.x)),
+			      axis_clamp(&sampler.y, __float2int_rd(at.y)), &one, &one, pixel);
 }
 
+/* Adds @share of the pixel. */
 template <class INPUT>
-DEVICE void sample_linear(const launch &job, point at, float pixel[4])
+DEVICE void sample_linear(const plan_sampler &sampler, const INPUT &input, point at, float share,
+			  float pixel[4])
 {
 	float across[2], down[2];
-	int x = linear_tap(&job.plan.sampler.x, at.x, &across[1]),
-	    y = linear_tap(&job.plan.sampler.y, at.y, &down[1]);
+	int x = linear_tap(&sampler.x, at.x, &across[1]),
+	    y = linear_tap(&sampler.y, at.y, &down[1]);
 
 	across[0] = 1 - across[1];
-	down[0] = 1 - down[1];
-	INPUT::template add<2>(job, x, y, across, down, pixel);
+	down[1] *= share;
+	down[0] = share - down[1];
+	input.template add<2>(x, y, across, down, pixel);
 }
 
-/* The weights of tap @first and the next, moved onto the two pixels from the one returned. */
-DEVICE int tap_pair(interpolation method, const plan_axis &axis, camring_taps taps, int first,
+/* The weights of tap @index and the next, moved onto the two pixels from the one returned. */
+DEVICE int tap_pair(interpolation method, const plan_axis &axis, camring_taps taps, int index,
 		    float weight[2])
 {
-	int pixel = axis_clamp(&axis, first);
-	float second =
-		first + 1 < taps.first + taps.count ? tap_weight(method, taps, first + 1) : 0;
-	bool same = axis_clamp(&axis, first + 1) == pixel;
+	int tap = taps.first + index, pixel = axis_clamp(&axis, tap);
+	bool same = (tap < axis.first) | (tap >= axis.last);
+	float first = tap_weight(method, taps, tap), second = tap_weight(method, taps, tap + 1);
 
-	weight[0] = tap_weight(method, taps, first) + (same ? second : 0);
+	weight[0] = same ? first + second : first;
 	weight[1] = same ? 0 : second;
 	return pixel;
 }
 
 /* Any window, two taps each way at a time. Adds @share of its mean. */
-template <class INPUT>
-DEVICE void sample_window(const launch &job, point at, float share, float pixel[4])
+template <class INPUT, int SIZE>
+DEVICE void sample_window(const plan_sampler &sampler, const INPUT &input, interpolation method,
+			  float share, batch<SIZE> &some)
 {
-	const plan_sampler &sampler = job.plan.sampler;
-	interpolation method = sampler.interpolation;
-	camring_taps columns = taps_around(method, at.x, sampler.x.span),
-		     rows = taps_around(method, at.y, sampler.y.span);
+	camring_taps columns = taps_around(method, some.at[0].x, sampler.x.span), rows[SIZE];
+	/* Rows are summed apart, or a vast area would lose its last pixels to rounding. */
+	const bool apart = SIZE == 1 || method != INTERPOLATION_CUBIC;
+	int most_rows = 0;
 
-	share /= taps_total(method, columns) * taps_total(method, rows);
+	UNROLLED
+	for (int i = 0; i < SIZE; i++) {
+		rows[i] = taps_around(method, some.at[i].y, sampler.y.span);
+		most_rows = max(most_rows, rows[i].count);
+	}
 #pragma unroll 1
-	for (int row = rows.first; row < rows.first + rows.count; row += 2) {
-		float across[2], down[2], line[4] = {};
-		int y = tap_pair(method, sampler.y, rows, row, down);
+	for (int row = 0; row < most_rows; row += 2) {
+		float across[2], down[SIZE][2], line[SIZE][4] = {};
+		int y[SIZE];
 
+		UNROLLED
+		for (int i = 0; i < SIZE; i++)
+			y[i] = tap_pair(method, sampler.y, rows[i], row, down[i]);
 #pragma unroll 1
-		for (int column = columns.first; column < columns.first + columns.count;
-		     column += 2) {
+		for (int column = 0; column < columns.count; column += 2) {
 			int x = tap_pair(method, sampler.x, columns, column, across);
 
-			INPUT::template add<2>(job, x, y, across, down, line);
+			UNROLLED
+			for (int i = 0; i < SIZE; i++)
+				input.template add<2>(x, y[i], across, down[i],
+						      apart ? line[i] : some.pixel[i]);
 		}
 		UNROLLED
-		for (int channel = 0; channel < 4; channel++)
-			pixel[channel] += share * line[channel];
+		for (int i = 0; apart && i < 4 * SIZE; i++)
+			some.pixel[i / 4][i % 4] +=
+				line[i / 4][i % 4] *
+				real_divide(share, taps_total(method, columns) *
+							   taps_total(method, rows[i / 4]));
 	}
 }
 
-template <class INPUT, bool HOT>
-DEVICE void sample_batch(const launch &job, float share, batch<HOT> &some)
+template <class STYLE, class INPUT, int SIZE>
+DEVICE void sample_batch(const plan_sampler &sampler, const INPUT &input, float share,
+			 batch<SIZE> &some)
 {
-	const plan_sampler &sampler = job.plan.sampler;
+	interpolation method = STYLE::method(sampler);
 
-	if (sampler.interpolation == INTERPOLATION_NEAREST) {
+	if (method == INTERPOLATION_NEAREST) {
 		UNROLLED
-		for (int i = 0; i < batch<HOT>::size; i++)
-			sample_nearest<INPUT>(job, some.at[i], some.pixel[i]);
-	} else if (HOT) {
+		for (int i = 0; i < SIZE; i++)
+			sample_nearest(sampler, input, some.at[i], some.pixel[i]);
+	} else if (!STYLE::general && (method == INTERPOLATION_LINEAR || STYLE::warps(sampler))) {
 		UNROLLED
-		for (int i = 0; i < batch<HOT>::size; i++)
-			sample_linear<INPUT>(job, some.at[i], some.pixel[i]);
+		for (int i = 0; i < SIZE; i++)
+			sample_linear(sampler, input, some.at[i], share, some.pixel[i]);
 	} else {
-		sample_window<INPUT>(job, some.at[0], share, some.pixel[0]);
+		sample_window(sampler, input, method, share, some);
 	}
+}
+
+template <int SIZE>
+DEVICE void locate_on_axes(const plan_sampler &sampler, bool transposed, batch<SIZE> &some)
+{
+	UNROLLED
+	for (int i = 0; i < SIZE; i++)
+		some.at[i] = { axis_centre(&sampler.x, transposed ? some.y[0] - sampler.picture.y
+								  : some.x[0] - sampler.picture.x),
+			       axis_centre(&sampler.y, transposed
+							       ? some.x[i] - sampler.picture.x
+							       : some.y[i] - sampler.picture.y) };
+}
+
+template <lens_kind KIND, int SIZE>
+DEVICE void warp_batch(const plan_sampler &sampler, point offset, batch<SIZE> &some)
+{
+	UNROLLED
+	for (int i = 0; i < SIZE; i++)
+		some.at[i] =
+			warp_place(&sampler, KIND, { some.x[i] + offset.x, some.y[i] + offset.y });
 }
 
 /* Subsample @index of each pixel, which counts for @share of it. */
-template <bool HOT>
-DEVICE void locate_batch(const plan_sampler &sampler, int index, float share, batch<HOT> &some)
+template <class STYLE, int SIZE>
+DEVICE void locate_in_warp(const plan_sampler &sampler, int index, float share, batch<SIZE> &some)
 {
-	if (sampler.sampling == SAMPLING_WARP) {
-		UNROLLED
-		for (int i = 0; i < batch<HOT>::size; i++) {
-			some.at[i] = warp_point(&sampler, some.x[i], some.y[i], index);
-			some.coverage[i] -= share * (1 - warp_coverage(sampler.interpolation,
-								       &sampler, some.at[i]));
-		}
-		return;
-	}
-	UNROLLED
-	for (int i = 0; i < batch<HOT>::size; i++) {
-		int column = some.x[i] - sampler.picture.x, row = some.y[i] - sampler.picture.y;
+	interpolation method = STYLE::method(sampler);
+	point offset =
+		method == INTERPOLATION_AREA ? warp_offset(&sampler, index) : point{ -0.0f, -0.0f };
 
-		some.at[i] = { axis_centre(&sampler.x, sampler.transposed ? row : column),
-			       axis_centre(&sampler.y, sampler.transposed ? column : row) };
+	if (lens_kind_of(&sampler.warp.undone) == LENS_KIND_NONE)
+		warp_batch<LENS_KIND_NONE>(sampler, offset, some);
+	else if (lens_kind_of(&sampler.warp.undone) == LENS_KIND_PINHOLE)
+		warp_batch<LENS_KIND_PINHOLE>(sampler, offset, some);
+	else
+		warp_batch<LENS_KIND_FISHEYE>(sampler, offset, some);
+
+	bool inner = true;
+
+	UNROLLED
+	for (int i = 0; i < SIZE; i++)
+		inner &= (some.at[i].x >= 1) & (some.at[i].x <= sampler.x.last) &
+			 (some.at[i].y >= 1) & (some.at[i].y <= sampler.y.last);
+	if (inner)
+		return;
+	UNROLLED
+	for (int i = 0; i < SIZE; i++)
+		some.coverage[i] -= share * (1 - warp_coverage(method, &sampler, some.at[i]));
+}
+
+template <int SIZE>
+DEVICE void clear_batch(batch<SIZE> &some)
+{
+	UNROLLED
+	for (int i = 0; i < SIZE; i++) {
+		some.coverage[i] = 1;
+		/* Adding to minus zero is no work at all. */
+		some.pixel[i][0] = some.pixel[i][1] = some.pixel[i][2] = some.pixel[i][3] = -0.0f;
 	}
 }
 
 /* From @some.x and @some.y to its pixels and their coverage. */
-template <bool HOT>
-DEVICE void gather_batch(const launch &job, batch<HOT> &some)
+template <class STYLE, int SIZE>
+DEVICE void gather_batch(const launch &job, batch<SIZE> &some)
 {
 	const plan &plan = job.plan;
-	int points = HOT ? 1 : plan.sampler.subsamples * plan.sampler.subsamples, index = 0;
+	const plan_sampler &sampler = plan.sampler;
+	int points = STYLE::points(sampler), index = 0;
 	float share = points > 1 ? 1.0f / points : 1;
 
-	UNROLLED
-	for (int i = 0; i < batch<HOT>::size; i++) {
-		some.coverage[i] = 1;
-		some.pixel[i][0] = some.pixel[i][1] = some.pixel[i][2] = some.pixel[i][3] = 0;
-	}
+	clear_batch(some);
 #pragma unroll 1
 	do {
-		locate_batch(plan.sampler, index, share, some);
+		if (STYLE::warps(sampler))
+			locate_in_warp<STYLE>(sampler, index, share, some);
+		else
+			locate_on_axes(sampler, STYLE::transposes(sampler), some);
 		switch (plan.source == SOURCE_PIXELS ? side_class(&plan.in)
 						     : ~side_class(&plan.in)) {
-#define X(order, type)                                                                          \
-	case STORAGE_NAMED(order, type):                                                        \
-		if (!HOT || composes_hot_from(false, STORAGE_NAMED(order, type)))               \
-			sample_batch<stored_pixels<ARRANGE_##order, SAMPLE_##type>>(job, share, \
-										    some);      \
+#define X(order, type)                                                                            \
+	case STORAGE_NAMED(order, type):                                                          \
+		if (STYLE::general || composes_hot_from(false, STORAGE_NAMED(order, type)))       \
+			sample_batch<STYLE>(sampler,                                              \
+					    stored_pixels<ARRANGE_##order, SAMPLE_##type>{ job }, \
+					    share, some);                                         \
+		else                                                                              \
+			__builtin_assume(false);                                                  \
 		break;
 			INPUT_STORAGES(X)
 #undef X
-#define X(order, type)                                                                  \
-	case ~STORAGE_NAMED(order, type):                                               \
-		if (!HOT || composes_hot_from(true, STORAGE_NAMED(order, type)))        \
-			sample_batch<bilinear_pixels<SAMPLE_##type>>(job, share, some); \
+#define X(order, type)                                                                             \
+	case ~STORAGE_NAMED(order, type):                                                          \
+		if (STYLE::general || composes_hot_from(true, STORAGE_NAMED(order, type)))         \
+			sample_batch<STYLE>(sampler, bilinear_pixels<SAMPLE_##type>{ job }, share, \
+					    some);                                                 \
+		else                                                                               \
+			__builtin_assume(false);                                                   \
 		break;
 			MOSAIC_STORAGES(X)
 #undef X
+		default:
+			__builtin_assume(false);
 		}
 	} while (++index < points);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The entry points, which the host code finds by name. */
-#include "cuda/device/compose.cuh"
-#include "cuda/device/tile.cuh"
+#include "cuda/device/tensor.cuh"
 
 #define KERNEL(name, blocks) \
 	extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, blocks) name(const launch job)
@@ -11,21 +10,30 @@ KERNEL(tile_any, 3)
 	convert_tiles<path<ANY, ANY, ANY, ANY>>(job);
 }
 
-#define X(source, toned, in, in_sample, out, out_sample)                                 \
-	KERNEL(TILE_KERNEL(source, toned, in, in_sample, out, out_sample), 4)            \
-	{                                                                                \
-		convert_tiles<path<SOURCE_##source, toned, STORAGE_NAMED(in, in_sample), \
-				   STORAGE_NAMED(out, out_sample)>>(job);                \
+#define X(source, shading, in, in_sample, out, out_sample)                                         \
+	KERNEL(TILE_KERNEL(source, shading, in, in_sample, out, out_sample), 4)                    \
+	{                                                                                          \
+		convert_tiles<path<SOURCE_##source, SHADING_##shading,                             \
+				   STORAGE_NAMED(in, in_sample), STORAGE_NAMED(out, out_sample)>>( \
+			job);                                                                      \
 	}
 HOT_TILE_PATHS(X)
 #undef X
 
 KERNEL(compose_any, 3)
 {
-	compose_tile<false>(job);
+	compose_tile<style<ANY, ANY, true, 1>>(job);
 }
 
-KERNEL(compose_hot, 4)
+#define X(walk, method, filters, batch)                                                        \
+	KERNEL(COMPOSE_KERNEL(walk, method, filters), 4)                                       \
+	{                                                                                      \
+		compose_tile<style<WALK_##walk, INTERPOLATION_##method, filters, batch>>(job); \
+	}
+HOT_COMPOSE_STYLES(X)
+#undef X
+
+KERNEL(tensor_from_quality, 3)
 {
-	compose_tile<true>(job);
+	compose_tensor(job);
 }

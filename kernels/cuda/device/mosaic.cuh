@@ -1,64 +1,79 @@
 // SPDX-License-Identifier: MIT
-/* Fetching a tile of a mosaic with the samples around it, and the bilinear demosaic. */
+/* Fetching a tile of one channel with the samples around it, and the bilinear demosaic. */
 #pragma once
 
 #include "cuda/device/patch.cuh"
 
-/* A run on either side, which is a whole group of any packing. */
-#define HALO_WIDTH (TILE_WIDTH + 2 * RUN)
-
-/* The stored bytes of a tile and @REACH rows above and below it. */
+/* The stored bytes of a tile, of @REACH rows above and below it, and of a vector on either side. */
 template <sample_type TYPE, int REACH>
 struct stored_tile {
 	static constexpr int rows = TILE_HEIGHT + 2 * REACH;
 	static constexpr int bits = TYPE == SAMPLE_U8	      ? 8
 				    : TYPE == SAMPLE_PACKED10 ? 10
 				    : TYPE == SAMPLE_PACKED12 ? 12
+				    : TYPE == SAMPLE_PACKED14 ? 14
 							      : 16;
-	static constexpr int row_vectors = DIV_ROUND_UP(HALO_WIDTH * bits / 8 + 15, 16);
-	uint4 vector[rows * row_vectors + 1];
-	int origin[rows]; /* the byte of @vector at which the picture's row would start */
+	static constexpr int row_vectors = TILE_WIDTH * bits / 128 + 2;
+	/* A row is fetched by one warp, or half of one. */
+	static constexpr int lanes = row_vectors < 16 ? 16 : 32, teams = BLOCK_THREADS / lanes;
+	static constexpr int rounds = DIV_ROUND_UP(rows, teams);
+	uint4 vector[rows][row_vectors + 1]; /* the last is for a row that is not aligned */
 };
 
+/* Moves a row's bytes from @skew on to its start. */
+DEVICE void straighten_row(uint4 *row, bool wanted, int lane, int skew)
+{
+	uint32_t word[4];
+
+	__syncwarp();
+	if (wanted)
+		read_words<4>(row, 16 * lane + skew, word);
+	__syncwarp();
+	if (wanted)
+		row[lane] = make_uint4(word[0], word[1], word[2], word[3]);
+}
+
 /* With INNER, no row is the picture's first or last, so any vector near one may be read. */
-template <bool INNER, sample_type TYPE, int REACH>
-DEVICE void fetch_vectors(const launch &job, int left, int top, stored_tile<TYPE, REACH> &tile)
+template <bool INNER, bool SKEWED, sample_type TYPE, int REACH>
+DEVICE void fetch_vectors(const launch &job, int first, int top, stored_tile<TYPE, REACH> &tile)
 {
 	using shape = stored_tile<TYPE, REACH>;
-	constexpr int vectors = shape::rows * shape::row_vectors;
-	constexpr int together = INNER ? DIV_ROUND_UP(vectors, BLOCK_THREADS) : 1;
 	const plan_side &in = job.plan.in;
-	int first = (left / RUN - 1) * sample_bits(TYPE);
+	const int lane = threadIdx.x % shape::lanes, team = threadIdx.x / shape::lanes;
+	const bool fetches = lane < shape::row_vectors + SKEWED;
+	uint4 loaded[shape::rounds];
+	int skew[shape::rounds];
 
-#pragma unroll 1
-	for (unsigned base = threadIdx.x; base < vectors; base += together * BLOCK_THREADS) {
-		uint4 loaded[together];
+	/* All loads start before the first is needed. */
+	UNROLLED
+	for (int round = 0; round < shape::rounds; round++) {
+		int row = team + round * shape::teams, y = top - REACH + row;
 
-		/* All loads start before the first is needed. */
-		UNROLLED
-		for (int round = 0; round < together; round++) {
-			unsigned i = min(base + round * BLOCK_THREADS, vectors - 1),
-				 y = i / shape::row_vectors, column = i % shape::row_vectors;
-			int source_y = INNER ? top - REACH + y
-					     : mirror(min(top - REACH + (int)y, in.height + REACH),
-						      in.height);
-			const uint8_t *row = row_of(job.input, 0, source_y);
-			int start = first - misalignment(row + first);
+		y = INNER ? y : mirror(min(y, in.height + REACH), in.height);
 
-			loaded[round] =
-				INNER ? load_input<uint4>(row + (start + 16 * (int)column))
-				      : load_row_vector(
-						row, storage_bytes(ARRANGE_MONO, TYPE, 0, in.width),
-						source_y, in.height, start + 16 * column);
-			if (column == 0)
-				tile.origin[y] = 16 * i - start;
-		}
-		UNROLLED
-		for (int round = 0; round < together; round++)
-			if (base + round * BLOCK_THREADS < vectors)
-				tile.vector[base + round * BLOCK_THREADS] = loaded[round];
-		if (INNER)
-			break;
+		const uint8_t *bytes = row_of(job.input, 0, y);
+
+		skew[round] = SKEWED ? misalignment(bytes + first) : 0;
+
+		int start = first - skew[round] + 16 * lane;
+
+		if (fetches && row < shape::rows)
+			loaded[round] = INNER ? load_input<uint4>(bytes + start)
+					      : load_row_vector(bytes,
+								storage_bytes(ARRANGE_MONO, TYPE, 0,
+									      in.width),
+								y, in.height, start);
+	}
+	UNROLLED
+	for (int round = 0; round < shape::rounds; round++) {
+		int row = team + round * shape::teams;
+
+		if (fetches && row < shape::rows)
+			tile.vector[row][lane] = loaded[round];
+		if (SKEWED)
+			straighten_row(tile.vector[row],
+				       row < shape::rows && lane < shape::row_vectors, lane,
+				       skew[round]);
 	}
 }
 
@@ -66,31 +81,44 @@ template <sample_type TYPE, int REACH>
 DEVICE void fetch_tile(const launch &job, int left, int top, stored_tile<TYPE, REACH> &tile)
 {
 	const plan_side &in = job.plan.in;
+	int first = (unsigned)left / RUN * sample_bits(TYPE) - 16;
+	bool inner =
+		top > REACH && top + TILE_HEIGHT + REACH < in.height && in.width >= 2 * TILE_WIDTH;
 
-	if (top > REACH && top + TILE_HEIGHT + REACH < in.height && in.width >= 2 * HALO_WIDTH)
-		fetch_vectors<true>(job, left, top, tile);
+	if (inner && !misalignment(job.input.data[0] + first) && job.input.stride[0] % 16 == 0)
+		fetch_vectors<true, false>(job, first, top, tile);
 	else
-		fetch_vectors<false>(job, left, top, tile);
+		fetch_vectors<false, true>(job, first, top, tile);
 	__syncthreads();
 }
 
+DEVICE const linear *level_of_row(const plan &plan, int y)
+{
+	return plan.mosaic.level[y & 1];
+}
+
 /*
- * COUNT balanced samples of a fetched row, starting LEAD columns before @x, a multiple of 4.
- * Columns outside the picture are rubbish.
+ * COUNT samples of a fetched row, starting LEAD columns before its run @run, with the @levels of
+ * even and odd columns. Columns outside the picture are rubbish.
  */
 template <int LEAD, int COUNT, sample_type TYPE, int REACH>
-DEVICE void balanced_samples(const plan &plan, const stored_tile<TYPE, REACH> &tile, int x, int row,
-			     float *sample)
+DEVICE void balanced_samples(const plan &plan, const stored_tile<TYPE, REACH> &tile,
+			     const linear *levels, int run, int row, float *sample)
 {
 	constexpr int skipped = -LEAD & 3,
 		      words = DIV_ROUND_UP(skipped + COUNT, 4) * (TYPE == SAMPLE_U8 ? 1 : 2);
-	const linear *levels = plan.mosaic.level[(row - REACH) & 1];
 	const linear level[2] = { levels[0], levels[1] };
+	const int offset = 16 + (2 * run - (LEAD + skipped) / 4) * (sample_bits(TYPE) / 2);
 	uint32_t word[words];
 
-	read_words<words>(tile.vector,
-			  tile.origin[row] + ((x - LEAD - skipped) >> 2) * (sample_bits(TYPE) / 2),
-			  word);
+	if (sample_is_packed(TYPE)) {
+		read_words<words>(tile.vector[row], offset, word);
+	} else {
+		UNROLLED
+		for (int i = 0; i < words; i++)
+			word[i] =
+				((const uint32_t *)((const uint8_t *)tile.vector[row] + offset))[i];
+	}
 	UNROLLED
 	for (int i = 0; i < COUNT; i++)
 		sample[i] = __saturatef(
@@ -140,21 +168,22 @@ DEVICE void mirror_sides(int width, int x, framed_patch &samples)
 	}
 }
 
+/* The balanced samples of a patch and around it. */
 template <sample_type TYPE>
-DEVICE void bilinear_samples(const launch &job, stored_tile<TYPE, 1> &tile, const patch &pixels,
-			     framed_patch &samples)
+DEVICE void frame_patch(const launch &job, stored_tile<TYPE, 1> &tile, const patch &pixels,
+			framed_patch &samples)
 {
 	fetch_tile(job, pixels.left, pixels.top, tile);
 	UNROLLED
 	for (int row = 0; row < 4; row++)
-		balanced_samples<1, RUN + 2>(job.plan, tile, pixels.x, 2 * row_team() + row,
-					     samples[row]);
+		balanced_samples<1, RUN + 2>(job.plan, tile, level_of_row(job.plan, row - 1),
+					     row_lane(), 2 * row_team() + row, samples[row]);
+	if (pixels.left == 0 || pixels.left + TILE_WIDTH >= job.plan.in.width)
+		mirror_sides(job.plan.in.width, pixels.x, samples);
 }
 
-DEVICE void bilinear_patch(const plan &plan, framed_patch &samples, patch &pixels)
+DEVICE void bilinear_patch(const plan &plan, const framed_patch &samples, patch &pixels)
 {
-	if (pixels.left == 0 || pixels.left + TILE_WIDTH >= plan.in.width)
-		mirror_sides(plan.in.width, pixels.x, samples);
 	if (plan.mosaic.green_first)
 		bilinear_sites<1>(samples, pixels);
 	else

@@ -4,6 +4,8 @@
 
 #include "cuda/device/mosaic.cuh"
 
+/* A run on either side, which is a whole group of any packing. */
+#define HALO_WIDTH (TILE_WIDTH + 2 * RUN)
 #define HALO_RUNS (HALO_WIDTH / RUN)
 #define HALO_HEIGHT (TILE_HEIGHT + 2 * DEMOSAIC_REACH)
 
@@ -17,12 +19,12 @@ struct quality_tile {
 	};
 
 	/* Both count from the tile's corner. */
-	__device__ __forceinline__ float &sample_at(int x, int y)
+	METHOD float &sample_at(int x, int y)
 	{
 		return (&sample[DEMOSAIC_REACH + y][x >> 2 & 1][1 + (x >> 3)].x)[x & 3];
 	}
 
-	__device__ __forceinline__ float &difference_at(int x, int y)
+	METHOD float &difference_at(int x, int y)
 	{
 		return (&difference[1 + y][1].x)[x >> 1];
 	}
@@ -44,7 +46,9 @@ DEVICE void balance_tile(const launch &job, int left, int top, quality_tile &til
 		int run = i % HALO_RUNS, y = i / HALO_RUNS;
 		float sample[RUN];
 
-		balanced_samples<0, RUN>(job.plan, stored, left + (run - 1) * RUN, y, sample);
+		balanced_samples<0, RUN>(job.plan, stored,
+					 level_of_row(job.plan, y - DEMOSAIC_REACH), run - 1, y,
+					 sample);
 		tile.sample[y][0][run] = make_float4(sample[0], sample[1], sample[2], sample[3]);
 		tile.sample[y][1][run] = make_float4(sample[4], sample[5], sample[6], sample[7]);
 	}

@@ -8,7 +8,11 @@
 #include "maths/samples.h"
 
 #define DEVICE static __device__ __forceinline__
+#define METHOD __device__ __forceinline__
 #define REAL_INLINE DEVICE
+
+/* For a template's parameter: the plan says, when the kernel runs. */
+constexpr int ANY = -1;
 
 /* CUDA's own functions spend more on denormals, and -ftz keeps a clamp from joining a sum. */
 #ifdef __CUDACC__
@@ -18,7 +22,6 @@
 		asm(instruction ".approx.ftz.f32 %0, %0;" : "+f"(value)); \
 		return value;                                             \
 	}
-QUICK(reciprocal, "rcp")
 QUICK(sqrt, "sqrt")
 QUICK(log2, "lg2")
 QUICK(exp2, "ex2")
@@ -50,28 +53,42 @@ DEVICE void gather_neighbours(const uint32_t *table, int index, int *first, int 
 #include "maths/demosaic.h"
 #include "maths/effects.h"
 
+/* Asks once whether there is a curve. */
+template <int COUNT>
+DEVICE void tone_pixels(const plan_tone &tone, bool curved, float (*pixel)[4])
+{
+	if (curved) {
+		UNROLLED
+		for (int i = 0; i < COUNT; i++)
+			tone_apply(&tone, true, pixel[i]);
+	} else {
+		UNROLLED
+		for (int i = 0; i < COUNT; i++)
+			tone_apply(&tone, false, pixel[i]);
+	}
+}
+
 /* From 2^23 up, a float's low bits count whole numbers; conversion instructions are slower. */
 #define WHOLE_NUMBER_BASE 8388608.0f
 #define WHOLE_NUMBER_BASE_BITS 0x4b000000u
 
-/* The value of a sample's stored bits. */
-DEVICE float sample_value(const plan &plan, sample_type type, uint32_t bits)
+DEVICE float whole_value(uint32_t bits)
 {
-	if (type == SAMPLE_F32)
-		return tame_input(__uint_as_float(bits));
-	if (type == SAMPLE_F16)
-		return tame_input(__half2float(__ushort_as_half(bits)));
-	return __uint_as_float(sample_isolate(&plan, type, bits) | WHOLE_NUMBER_BASE_BITS) -
-	       WHOLE_NUMBER_BASE;
+	return __uint_as_float(bits | WHOLE_NUMBER_BASE_BITS) - WHOLE_NUMBER_BASE;
 }
 
-DEVICE float channel_value(const plan &plan, arrangement order, sample_type type, int channel,
-			   uint32_t bits)
+DEVICE float float_value(sample_type type, uint32_t bits)
 {
-	if (order == ARRANGE_RGB565)
-		return sample_value(plan, SAMPLE_U8,
-				    bits >> rgb565_shift(channel) & rgb565_max(channel));
-	return sample_value(plan, type, bits);
+	return tame_input(type == SAMPLE_F32 ? __uint_as_float(bits)
+					     : __half2float(__ushort_as_half(bits)));
+}
+
+/* The whole number that a sample's stored bits hold for @channel. */
+DEVICE uint32_t channel_bits(const plan &plan, arrangement order, sample_type type, int channel,
+			     uint32_t bits)
+{
+	return order == ARRANGE_RGB565 ? bits >> rgb565_shift(channel) & rgb565_max(channel)
+				       : sample_isolate(&plan, type, bits);
 }
 
 /* The stored bits of a value from 0 to 1, with rubbish above them. */

@@ -4,14 +4,16 @@
 
 #include "cuda/device/quality.cuh"
 
-constexpr int ANY = -1;
-
 /* What a kernel knows when it is compiled. It asks the plan for whatever is ANY. */
-template <int SOURCE, int TONED, int IN, int OUT>
+template <int SOURCE, int SHADING, int IN, int OUT>
 struct path {
 	static constexpr bool general = IN == ANY;
-	static constexpr int known_source = SOURCE, known_in = IN, known_out = OUT;
+	static constexpr int known_source = SOURCE, known_shading = SHADING, known_in = IN,
+			     known_out = OUT;
 	static constexpr bool keeps_colours = OUT != ANY && HOT_PATH_KEEPS_COLOURS(SOURCE, OUT);
+	static constexpr bool looks_up =
+		SHADING == SHADING_PALETTE && IN == STORAGE_NAMED(MONO, U8);
+	static constexpr bool framed = SOURCE == SOURCE_BILINEAR || SHADING == SHADING_SOBEL;
 
 	DEVICE int source(const plan &plan)
 	{
@@ -19,7 +21,7 @@ struct path {
 	}
 	DEVICE bool toned(const plan &plan)
 	{
-		return TONED == ANY ? plan.tone.enabled : TONED;
+		return SHADING == ANY ? plan.tone.enabled : SHADING == SHADING_TONE;
 	}
 	DEVICE int in(const plan &plan)
 	{
@@ -35,6 +37,9 @@ struct path {
 	}
 };
 
+/* The colours of all 8-bit samples, by channel. */
+typedef float byte_colours[3][BLOCK_THREADS];
+
 /* The shared memory that a path needs at most. */
 template <class PATH>
 struct tile_memory {
@@ -44,15 +49,16 @@ struct tile_memory {
 	static constexpr int team_vectors =
 		MAX(run<PATH::known_in>::row_vectors, run<PATH::known_out>::row_vectors);
 	static constexpr int staging_vectors = team_vectors * TILE_HEIGHT / 2;
-	static constexpr int mosaic_vectors = PATH::known_source == SOURCE_PIXELS ? 0
-					      : PATH::known_source == SOURCE_BILINEAR
-						      ? sizeof(stored_tile<SAMPLE_U16, 1>) / 16
+	static constexpr int source_vectors =
+		PATH::looks_up			      ? sizeof(byte_colours) / 16
+		: PATH::framed			      ? sizeof(stored_tile<SAMPLE_U16, 1>) / 16
+		: PATH::known_source == SOURCE_PIXELS ? 0
 						      : sizeof(quality_tile) / 16;
 	/* Where both fit side by side, threads can pack while others still demosaic. */
 	static constexpr bool overlaid =
-		(staging_vectors + mosaic_vectors) * 16 > MOST_STATIC_SHARED_BYTES;
-	static constexpr int staging_start = overlaid ? 0 : mosaic_vectors;
-	static constexpr int vectors = MAX(staging_start + staging_vectors, mosaic_vectors);
+		(staging_vectors + source_vectors) * 16 > MOST_STATIC_SHARED_BYTES;
+	static constexpr int staging_start = overlaid ? 0 : source_vectors;
+	static constexpr int vectors = MAX(staging_start + staging_vectors, source_vectors);
 };
 
 template <class PATH>
@@ -62,14 +68,14 @@ DEVICE void demosaic_patch(const launch &job, uint4 *shared, patch &pixels)
 	framed_patch samples;
 
 	switch (PATH::in(job.plan)) {
-#define X(order, type)                                                                          \
-	case STORAGE_NAMED(order, type):                                                        \
-		if (quality)                                                                    \
-			balance_tile<SAMPLE_##type>(job, pixels.left, pixels.top,               \
-						    *(quality_tile *)shared);                   \
-		else                                                                            \
-			bilinear_samples(job, *(stored_tile<SAMPLE_##type, 1> *)shared, pixels, \
-					 samples);                                              \
+#define X(order, type)                                                                     \
+	case STORAGE_NAMED(order, type):                                                   \
+		if (quality)                                                               \
+			balance_tile<SAMPLE_##type>(job, pixels.left, pixels.top,          \
+						    *(quality_tile *)shared);              \
+		else                                                                       \
+			frame_patch(job, *(stored_tile<SAMPLE_##type, 1> *)shared, pixels, \
+				    samples);                                              \
 		break;
 		MOSAIC_STORAGES(X)
 #undef X
@@ -80,33 +86,112 @@ DEVICE void demosaic_patch(const launch &job, uint4 *shared, patch &pixels)
 		quality_patch(job.plan, *(quality_tile *)shared, pixels);
 	else
 		bilinear_patch(job.plan, samples, pixels);
-	if (tile_memory<PATH>::overlaid)
-		__syncthreads();
+}
+
+/* Of radius 1, on gray. The host has put the colour map in the mosaic's levels. */
+template <sample_type TYPE>
+DEVICE void sobel_patch(const launch &job, uint4 *shared, patch &pixels)
+{
+	plan_filter filter = job.plan.effects.filter;
+	framed_patch value;
+
+	filter.gradient = true;
+	frame_patch(job, *(stored_tile<TYPE, 1> *)shared, pixels, value);
+	UNROLLED
+	for (int row = 0; row < 2; row++) {
+		float smooth[RUN + 2], slope[RUN + 2];
+
+		UNROLLED
+		for (int x = 0; x < RUN + 2; x++) {
+			smooth[x] = value[row][x] + value[row + 2][x] + 2 * value[row + 1][x];
+			slope[x] = value[row + 2][x] - value[row][x];
+		}
+		UNROLLED
+		for (int x = 0; x < RUN; x++)
+			pixels.at[row][x][0] =
+				filter_result(&filter, smooth[x + 2] - smooth[x],
+					      slope[x] + slope[x + 2] + 2 * slope[x + 1]);
+	}
+}
+
+DEVICE void colour_all_bytes(const plan &plan, byte_colours &colours)
+{
+	float pixel[4] = { (float)threadIdx.x };
+
+	static_assert(BLOCK_THREADS == 256, "each thread takes one");
+	shade(&plan, MEANS_PALETTE, 0, 0, 1, pixel);
+	UNROLLED
+	for (int channel = 0; channel < 3; channel++)
+		colours[channel][threadIdx.x] = pixel[channel];
+	__syncthreads();
 }
 
 template <class PATH>
-DEVICE void colour_patch(const plan &plan, patch &pixels)
+DEVICE void colour_patch(const plan &plan, const byte_colours &colours, patch &pixels)
 {
-	/* A hot path's tone stage always has a curve. */
-	if (PATH::toned(plan) && (plan.tone.curved || !PATH::general)) {
-		UNROLLED
-		for (int i = 0; i < 2 * RUN; i++)
-			tone_apply(&plan.tone, true, pixels.at[i / RUN][i % RUN]);
-	} else if (PATH::toned(plan)) {
-		UNROLLED
-		for (int i = 0; i < 2 * RUN; i++)
-			tone_apply(&plan.tone, false, pixels.at[i / RUN][i % RUN]);
+	UNROLLED
+	for (int row = 0; PATH::toned(plan) && row < 2; row++)
+		tone_pixels<RUN>(plan.tone, plan.tone.curved || !PATH::general, pixels.at[row]);
+	UNROLLED
+	for (int i = 0; i < 2 * RUN; i++) {
+		float *pixel = pixels.at[i / RUN][i % RUN];
+		int byte = real_to_whole(pixel[0]);
+
+		if (PATH::looks_up)
+			pixel[0] = colours[0][byte], pixel[1] = colours[1][byte],
+			pixel[2] = colours[2][byte];
+		else if (PATH::known_shading == SHADING_PALETTE)
+			shade(&plan, MEANS_PALETTE, 0, 0, 1, pixel);
+		else if (!PATH::keeps_colours)
+			affine_apply(&plan.colour, pixel);
+		pixel[3] = PATH::keeps_alpha(plan) ? linear_apply(plan.alpha, pixel[3]) : 1;
 	}
+}
+
+template <class PATH>
+DEVICE void read_patch(const launch &job, uint4 *shared, uint4 *staging, patch &pixels)
+{
+	if (PATH::source(job.plan) != SOURCE_PIXELS) {
+		demosaic_patch<PATH>(job, shared, pixels);
+		if (tile_memory<PATH>::overlaid)
+			__syncthreads();
+		return;
+	}
+	switch (PATH::in(job.plan)) {
+#define X(order, type)                                                              \
+	case STORAGE_NAMED(order, type):                                            \
+		unpack_patch<ARRANGE_##order, SAMPLE_##type>(job, staging, pixels); \
+		break;
+		INPUT_STORAGES(X)
+#undef X
+	}
+}
+
+template <class PATH>
+DEVICE void write_patch(const launch &job, uint4 *staging, patch &pixels)
+{
+	constexpr bool in_range = PATH::keeps_colours || PATH::known_shading == SHADING_PALETTE ||
+				  PATH::known_shading == SHADING_SOBEL;
+
+	switch (PATH::out(job.plan)) {
+#define X(order, type)                                                                      \
+	case STORAGE_NAMED(order, type):                                                    \
+		pack_patch<ARRANGE_##order, SAMPLE_##type, in_range>(job, staging, pixels); \
+		break;
+		OUTPUT_STORAGES(X)
+#undef X
+	}
+}
+
+DEVICE patch reversed_colours(patch pixels)
+{
 	UNROLLED
 	for (int i = 0; i < 2 * RUN; i++) {
 		float *pixel = pixels.at[i / RUN][i % RUN], first = pixel[0];
 
-		if (!PATH::keeps_colours)
-			affine_apply(&plan.colour, pixel);
-		else if (plan.colour.row[0][0] == 0)
-			pixel[0] = pixel[2], pixel[2] = first;
-		pixel[3] = PATH::keeps_alpha(plan) ? linear_apply(plan.alpha, pixel[3]) : 1;
+		pixel[0] = pixel[2], pixel[2] = first;
 	}
+	return pixels;
 }
 
 template <class PATH>
@@ -116,29 +201,18 @@ DEVICE void convert_tile(const launch &job, uint4 *shared, int left, int top)
 	uint4 *staging = shared + memory::staging_start + row_team() * memory::team_vectors;
 	patch pixels = patch_of_thread(left, top);
 
-	if (PATH::source(job.plan) != SOURCE_PIXELS) {
-		demosaic_patch<PATH>(job, shared, pixels);
+	if constexpr (PATH::known_shading == SHADING_SOBEL) {
+		sobel_patch<sample_type(PATH::known_in % 8)>(job, shared, pixels);
 	} else {
-		switch (PATH::in(job.plan)) {
-#define X(order, type)                                                              \
-	case STORAGE_NAMED(order, type):                                            \
-		unpack_patch<ARRANGE_##order, SAMPLE_##type>(job, staging, pixels); \
-		break;
-			INPUT_STORAGES(X)
-#undef X
-		default:
-			return;
-		}
+		read_patch<PATH>(job, shared, staging, pixels);
+		colour_patch<PATH>(job.plan, *(byte_colours *)shared, pixels);
 	}
-	colour_patch<PATH>(job.plan, pixels);
-	switch (PATH::out(job.plan)) {
-#define X(order, type)                                                                        \
-	case STORAGE_NAMED(order, type):                                                      \
-		pack_patch<ARRANGE_##order, SAMPLE_##type, PATH::keeps_colours>(job, staging, \
-										pixels);      \
-		break;
-		OUTPUT_STORAGES(X)
-#undef X
+	/* Packing is there twice, since choosing between registers would cost more. */
+	if (PATH::keeps_colours && job.plan.colour.row[0][0] == 0) {
+		pixels = reversed_colours(pixels);
+		write_patch<PATH>(job, staging, pixels);
+	} else {
+		write_patch<PATH>(job, staging, pixels);
 	}
 }
 
@@ -148,8 +222,11 @@ DEVICE void convert_tiles(const launch &job)
 	__shared__ uint4 shared[tile_memory<PATH>::vectors];
 	int top = job.top + blockIdx.y * TILE_HEIGHT;
 
+	if (PATH::looks_up)
+		colour_all_bytes(job.plan, *(byte_colours *)shared);
 	do {
 		convert_tile<PATH>(job, shared, blockIdx.x * TILE_WIDTH, top);
 		top += gridDim.y * TILE_HEIGHT;
-	} while (!PATH::general && HOT_PATH_LOOPS(PATH::known_source) && top < job.bottom);
+	} while (!PATH::general && HOT_PATH_LOOPS(PATH::known_source, PATH::known_shading) &&
+		 top < job.bottom);
 }

@@ -12,9 +12,27 @@ DEVICE int misalignment(const void *address)
 	return (uintptr_t)address & 15;
 }
 
+/* This becomes one instruction. Any plainer form is taken apart into three. */
+DEVICE uint8_t *rows_below(uint8_t *place, unsigned rows, uint32_t stride)
+{
+#ifdef __CUDACC__
+	asm("{ .reg .u32 low, high;"
+	    "mov.b64 { low, high }, %0;"
+	    "mad.lo.cc.u32 low, %1, %2, low;"
+	    "madc.hi.u32 high, %1, %2, high;"
+	    "mov.b64 %0, { low, high }; }"
+	    : "+l"(place)
+	    : "r"(rows), "r"(stride));
+	__builtin_assume(__isGlobal(place));
+	return place;
+#else
+	return place + (size_t)rows * stride;
+#endif
+}
+
 DEVICE uint8_t *row_of(const device_image &image, int plane, int y)
 {
-	return image.data[plane] + (size_t)(unsigned)y * image.stride[plane];
+	return rows_below(image.data[plane], y, image.stride[plane]);
 }
 
 /* The input does not change while a kernel runs. */
@@ -110,7 +128,11 @@ DEVICE float word_value(const plan &plan, arrangement order, sample_type type, i
 		return __uint_as_float(__byte_perm(word[index / 4], WHOLE_NUMBER_BASE_BITS,
 						   0x7440 + index % 4)) -
 		       WHOLE_NUMBER_BASE;
-	return channel_value(plan, order, type, channel, word_sample(type, word, index));
+
+	uint32_t bits = word_sample(type, word, index);
+
+	return sample_is_float(type) ? float_value(type, bits)
+				     : whole_value(channel_bits(plan, order, type, channel, bits));
 }
 
 /* Word @index of a run of samples. */

@@ -68,6 +68,7 @@ auto max(A a, B b) -> decltype(a + b)
 }
 
 #define __ldg(address) (*(address))
+#define __builtin_assume(fact) ((fact) ? (void)0 : abort())
 #define __ffs __builtin_ffs
 #define __uint_as_float(bits) bit_cast<float>((unsigned)(bits))
 #define __float_as_uint(value) bit_cast<unsigned>((float)(value))
@@ -98,7 +99,6 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector)
 	return result;
 }
 
-#define quick_reciprocal(value) (1 / (value))
 #define quick_sqrt sqrtf
 #define quick_log2 log2f
 #define quick_exp2 exp2f
