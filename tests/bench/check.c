@@ -46,6 +46,11 @@ static struct difference differ(const struct race *race, const struct frame *exp
 	return (struct difference){ isnan(sum) ? INFINITY : worst / scale, sum / count / scale };
 }
 
+static bool develops(const struct race *race)
+{
+	return race->row->kind == ROW_DEVELOP || strstr(race->row->keys, "gamma=");
+}
+
 /* The portable code, which the tests prove, stands in where the reference has no formula. */
 static bool convert_portably(struct race *race, struct frame *output)
 {
@@ -65,7 +70,7 @@ static bool check_camring(struct race *race, const char *name, struct frame *pro
 	struct frame *output = race->frames[CAMRING_OUTPUT];
 	struct verdict verdict;
 
-	if (race->row->kind == ROW_DEVELOP) {
+	if (develops(race)) {
 		if (!convert_portably(race, proven))
 			return false;
 
@@ -95,7 +100,7 @@ bool race_check(struct race *race, const struct entrant *entrant)
 		memcpy(proven.block, output->block, output->size);
 		return check_camring(race, entrant->name, &proven);
 	}
-	if (entrant->role == ROLE_LIMIT || entrant->unchecked || race->row->kind == ROW_DEVELOP)
+	if (entrant->role == ROLE_LIMIT || entrant->unchecked || develops(race))
 		return true;
 
 	double error =

@@ -33,6 +33,7 @@ static const struct row main_rows[] = {
 	{ ROW_TENSOR, "yuyv", "rgb32f", "tensor", TENSOR, "tensor" },
 	{ ROW_TENSOR, "nv12", "rgb32f", "tensor", TENSOR, "tensor" },
 	{ ROW_TENSOR, "bayer-rggb8", "rgb32f", "tensor", TENSOR " " BILINEAR, "tensor" },
+	{ ROW_TENSOR, "bayer-rggb8", "rgb32f", "developed tensor", TENSOR " " FIXED_RAW, "tensor" },
 	{ ROW_OTHER, "yuyv", "nv12", "", "" },
 	{ ROW_OTHER, "yuyv", "rgb32f", "", "" },
 	{ ROW_OTHER, "yuyv", "rgb16f", "chw", "layout=chw" },
@@ -55,6 +56,7 @@ static const struct row main_rows[] = {
 	OPERATION("yuyv", "rgb8", "undistort", "undistort=yes interpolation=linear"),
 	OPERATION("rgb8", "rgb8", "box", "filter=box filter_radius=2"),
 	OPERATION("gray8", "gray8", "sobel", "filter=sobel"),
+	OPERATION("yuyv", "gray8", "sobel", "filter=sobel"),
 	OPERATION("gray8", "rgb8", "colormap", "colormap=turbo"),
 	OPERATION("gray16", "rgb8", "colormap", "colormap=turbo colormap_range=0,65535"),
 };

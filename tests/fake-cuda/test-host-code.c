@@ -195,11 +195,17 @@ START_TEST(several_jobs_bring_the_frame_over_once)
 }
 END_TEST
 
+/* A Bayer camera's default demosaic depends on the size. */
+static const char *const tensor_sizes[] = { "size=64x64", "size=224x224", "size=320x320",
+					    "size=400x400 interpolation=cubic" };
+
 START_TEST(a_camera_frame_becomes_a_tensor_in_one_launch)
 {
 	struct recipe recipe =
-		recipe_for(_i ? "bayer-rggb10" : "yuyv",
-			   "rgb16f layout=chw size=64x64 fit=letterbox mean=0.5 std=0.2", 320, 180);
+		recipe_for(_i % 2 ? "bayer-rggb10" : "yuyv",
+			   text_printf("rgb16f layout=chw fit=letterbox mean=0.5 std=0.2 %s",
+				       tensor_sizes[_i / 2]),
+			   320, 180);
 	CAMRING_AUTO(frame) *input = input_random(&recipe);
 	struct backend mapped = { "mapped memory", .place = PLACE_MAPPED };
 
@@ -367,7 +373,8 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, auto_falls_back_and_cuda_refuses_with_the_reason, 0, 2);
 	tcase_add_loop_test(tests, only_pageable_memory_is_copied, 0, 9);
 	tcase_add_loop_test(tests, several_jobs_bring_the_frame_over_once, 0, 6);
-	tcase_add_loop_test(tests, a_camera_frame_becomes_a_tensor_in_one_launch, 0, 2);
+	tcase_add_loop_test(tests, a_camera_frame_becomes_a_tensor_in_one_launch, 0,
+			    2 * ARRAY_SIZE(tensor_sizes));
 	tcase_add_test(tests, refused_memory_is_named_and_still_converts);
 	tcase_add_loop_test(tests, a_frame_that_is_registered_in_part_is_copied, 0, 2);
 	tcase_add_test(tests, a_slow_kernel_is_not_spun_on);

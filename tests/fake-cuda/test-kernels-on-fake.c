@@ -18,6 +18,7 @@ static const struct {
 	{ "tests/kernels/test-automatic", EVERYWHERE },
 	{ "tests/kernels/test-engine", EVERYWHERE },
 	{ "tests/kernels/test-gpu", EVERYWHERE },
+	{ "tests/kernels/test-whole-tiles", IN_DEVICE_MEMORY },
 	{ "tests/kernels/test-demosaic", IN_DEVICE_MEMORY },
 	{ "tests/kernels/test-raw", IN_DEVICE_MEMORY },
 	{ "tests/draw/test-images", IN_DEVICE_MEMORY },
@@ -29,10 +30,13 @@ static const struct {
 START_TEST(the_tests_pass)
 {
 	const struct fake_cuda *fake = fake_cuda_new();
+	/* The emulator is the only test of the kernels that needs no GPU. */
+	const char *thinning =
+		getenv("FAKE_CUDA_EMULATOR") ? "CAMRING_TEST_THIN=3" : "CAMRING_TEST_THIN=10";
 	struct outcome outcome =
 		program_run(WORDS(built_path(programs[_i].path)),
 			    WORDS(fake_cuda_environment(), "CAMRING_TEST_NEED=cuda",
-				  programs[_i].backends, "CAMRING_TEST_THIN=10"),
+				  programs[_i].backends, thinning),
 			    NULL);
 
 	if (outcome.status == 77)

@@ -39,7 +39,8 @@ kernel_tests = \
 	tests/kernels/test-gpu \
 	tests/kernels/test-matrix \
 	tests/kernels/test-raw \
-	tests/kernels/test-settings
+	tests/kernels/test-settings \
+	tests/kernels/test-whole-tiles
 check_PROGRAMS += $(kernel_tests)
 TESTS += $(kernel_tests)
 tests_kernels_test_automatic_LDADD = libtrial.la
@@ -52,6 +53,7 @@ tests_kernels_test_gpu_LDADD = libtrial.la
 tests_kernels_test_matrix_LDADD = libtrial.la
 tests_kernels_test_raw_LDADD = libtrial.la
 tests_kernels_test_settings_LDADD = libtrial.la
+tests_kernels_test_whole_tiles_LDADD = libtrial.la
 
 TESTS += tests/kernels/peers/run
 EXTRA_DIST += tests/kernels/peers/run tests/kernels/peers/test_opencv.py
