@@ -15,6 +15,8 @@ libkernels_la_SOURCES = \
 	kernels/cpu/composer.c \
 	kernels/cpu/composer.h \
 	kernels/cpu/cpu-backend.c \
+	kernels/cpu/keeper.c \
+	kernels/cpu/keeper.h \
 	kernels/cpu/neon.c \
 	kernels/cpu/packing.c \
 	kernels/cpu/packing.h \
@@ -39,6 +41,7 @@ libkernels_la_SOURCES = \
 	kernels/cpu/simd/table.h \
 	kernels/cpu/simd/target.h \
 	kernels/cpu/simd/types.h \
+	kernels/cpu/simd/warp.h \
 	kernels/cpu/simd/x86.h \
 	kernels/cpu/source.c \
 	kernels/cpu/source.h \

@@ -23,10 +23,10 @@ TARGET_BEGIN("avx2,fma,f16c")
 #define JOIN_HALVES(first, second) _mm256_set_m128i(second, first)
 #include "cpu/simd/x86.h"
 
-#define gather_groups gather_groups
-INLINE bytes gather_groups(const uint8_t *from, const int32_t offset[GROUPS])
+#define load_groups_at load_groups_at
+INLINE bytes load_groups_at(const uint8_t *const from[GROUPS])
 {
-	return (bytes)JOIN_HALVES(LOAD(__m128i, from + offset[0]), LOAD(__m128i, from + offset[1]));
+	return (bytes)JOIN_HALVES(LOAD(__m128i, from[0]), LOAD(__m128i, from[1]));
 }
 
 #define real_rough_rsqrt(value) ((real)_mm256_rsqrt_ps(value))
@@ -83,7 +83,7 @@ INLINE bool load_words_natively(const uint8_t *from, int count, words *stream)
 		return count == 3;
 	UNROLLED
 	for (ptrdiff_t i = 0; i < count; i++)
-		v[i] = (__m256i)load_groups(from + 16 * i, 16 * count);
+		v[i] = (__m256i)load_groups(from + 16 * i, 16 * (ptrdiff_t)count);
 	UNROLLED
 	for (int round = 0; round < count / 2; round++) {
 		UNROLLED

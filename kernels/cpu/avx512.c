@@ -25,14 +25,14 @@ TARGET_BEGIN("avx512f,avx512bw,avx512dq,avx512vl,fma")
 
 #define real_rough_rsqrt(value) ((real)_mm512_rsqrt14_ps(value))
 
-#define gather_groups gather_groups
-INLINE bytes gather_groups(const uint8_t *from, const int32_t offset[GROUPS])
+#define load_groups_at load_groups_at
+INLINE bytes load_groups_at(const uint8_t *const from[GROUPS])
 {
-	__m512i all = _mm512_castsi128_si512(LOAD(__m128i, from + offset[0]));
+	__m512i all = _mm512_castsi128_si512(LOAD(__m128i, from[0]));
 
-	all = _mm512_inserti32x4(all, LOAD(__m128i, from + offset[1]), 1);
-	all = _mm512_inserti32x4(all, LOAD(__m128i, from + offset[2]), 2);
-	return (bytes)_mm512_inserti32x4(all, LOAD(__m128i, from + offset[3]), 3);
+	all = _mm512_inserti32x4(all, LOAD(__m128i, from[1]), 1);
+	all = _mm512_inserti32x4(all, LOAD(__m128i, from[2]), 2);
+	return (bytes)_mm512_inserti32x4(all, LOAD(__m128i, from[3]), 3);
 }
 
 #include "cpu/simd/table.h"

@@ -132,7 +132,7 @@ static void convert_row(struct band *band, const struct cpu_frame *frame, int y)
 	bool bar = !rectangle_holds(picture, picture.x, y);
 	int width = plan->out.width, right = picture.x + picture.width;
 
-	if (has_sprites(plan, y, 1) || (!bar && plan_reshades(plan))) {
+	if (has_sprites(plan, y, 1) || (!bar && composer_reshades(&band->composer, plan, y))) {
 		convert_piece(band, frame, true, 0, y, width);
 	} else if (bar) {
 		pad(band, frame, 0, y, width);

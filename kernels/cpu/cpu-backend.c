@@ -134,7 +134,7 @@ static void keep_part(void *context, unsigned part)
 {
 	struct cpu_pipeline *cpu = context;
 	struct row_sampler *sampler = &cpu->part[part].band.composer.sampler;
-	int rows = cpu->tables.kept_rows;
+	int rows = cpu->tables.keeper.rows;
 
 	row_sampler_forget(sampler);
 	row_sampler_keep(sampler, &cpu->frame, part_top(rows, part, cpu->parts),
@@ -184,7 +184,7 @@ static int cpu_run(struct camring_engine *base, const struct camring_image *inpu
 
 		cpu->frame.input = input;
 		cpu->frame.output = &job->output;
-		if (cpu->tables.kept_rows && !goes_plainly(cpu))
+		if (cpu->tables.keeper.rows && !goes_plainly(cpu))
 			workers_run(engine->workers, cpu->parts, keep_part, cpu);
 		if (job->pipeline->native)
 			copy_image(&job->pipeline->input, input, &job->output);

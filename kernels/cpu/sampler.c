@@ -120,64 +120,6 @@ static void plan_across(struct row_taps *taps, const struct plan_sampler *sample
 			plan_vector(sampler, (int)vector * lanes, lanes, aligned, taps, terms);
 }
 
-static size_t row_points(const struct plan_sampler *sampler)
-{
-	return (size_t)ROUND_UP(sampler->picture.width, LONGEST_STEP) * sampler->subsamples *
-	       sampler->subsamples;
-}
-
-/* Returns whether every pixel of the row lies wholly on the input. */
-static bool plan_warp_row(const struct plan_sampler *sampler, int y, struct point *points,
-			  float *coverage)
-{
-	int each = sampler->subsamples * sampler->subsamples;
-	bool covered = true;
-
-	for (int x = 0; x < sampler->picture.width; x++) {
-		struct point *own = points + (size_t)(x & -LONGEST_STEP) * each + x % LONGEST_STEP;
-		float sum = 0;
-
-		for (int i = 0; i < each; i++, own += LONGEST_STEP) {
-			*own = warp_point(sampler, sampler->picture.x + x, sampler->picture.y + y,
-					  i);
-			sum += warp_coverage(sampler->interpolation, sampler, *own);
-		}
-		coverage[x] = sum / (float)each;
-		covered &= coverage[x] == 1;
-	}
-	return covered;
-}
-
-static void plan_warp(struct sampler_tables *tables, const struct plan_sampler *sampler,
-		      struct scratch *scratch)
-{
-	float *spare = NULL;
-
-	tables->points = scratch_take(scratch, sizeof(*tables->points) * row_points(sampler) *
-						       sampler->picture.height);
-	tables->coverage =
-		scratch_take(scratch, sizeof(*tables->coverage) * sampler->picture.height);
-	for (int y = 0; y < sampler->picture.height; y++) {
-		spare = spare ?: scratch_floats(scratch, sampler->picture.width);
-		if (scratch->exhausted)
-			return;
-		if (!plan_warp_row(sampler, y, tables->points + y * row_points(sampler), spare)) {
-			tables->coverage[y] = spare;
-			spare = NULL;
-		}
-	}
-}
-
-static void plan_kept(struct sampler_tables *tables, int width, int height, struct scratch *scratch)
-{
-	/* Rows a power of two apart would share their cache sets, and a column would not fit. */
-	tables->kept.stride = ROUND_UP(width, LONGEST_STEP) + 4;
-	tables->kept.pixels =
-		scratch_take(scratch, sizeof(kept_pixel) * tables->kept.stride * (height + 1));
-	tables->kept_columns = width;
-	tables->kept_rows = height;
-}
-
 void sampler_tables_init(struct sampler_tables *tables, const struct plan *plan,
 			 const struct cpu_stages *stages, struct scratch *scratch)
 {
@@ -190,12 +132,11 @@ void sampler_tables_init(struct sampler_tables *tables, const struct plan *plan,
 				  upright_height(sampler), scratch);
 		plan_across(&tables->across, sampler, stages->step / 4, scratch);
 	}
-	if (sampler->sampling == SAMPLING_WARP) {
-		plan_warp(tables, sampler, scratch);
-		plan_kept(tables, plan->in.width, plan->in.height, scratch);
-	} else if (sampler->transposed) {
-		plan_kept(tables, upright_width(sampler), upright_height(sampler), scratch);
-	}
+	if (sampler->sampling == SAMPLING_WARP)
+		keeper_init(&tables->keeper, plan, plan->in.width, plan->in.height, scratch);
+	else if (sampler->transposed)
+		keeper_init(&tables->keeper, plan, upright_width(sampler), upright_height(sampler),
+			    scratch);
 }
 
 void row_sampler_init(struct row_sampler *sampler, const struct sampler_tables *tables,
@@ -205,8 +146,8 @@ void row_sampler_init(struct row_sampler *sampler, const struct sampler_tables *
 	for (int i = 0; i < WRITTEN_STREAMS; i++)
 		sampler->written.stream[i] = (uintptr_t)sampler;
 	row_source_init(&sampler->source, plan, scratch);
-	if (tables->kept_rows)
-		sampler->to_keep = scratch_row(scratch, tables->kept_columns);
+	if (tables->keeper.rows)
+		sampler->to_keep = scratch_row(scratch, tables->keeper.columns);
 	if (plan->sampler.sampling == SAMPLING_AXES)
 		sampler->blended = scratch_row(scratch, plan->in.width);
 	for (int i = 0; plan->sampler.sampling == SAMPLING_AXES && i < KEPT_INPUT_ROWS; i++)
@@ -314,24 +255,26 @@ static void sample_upright(struct row_sampler *sampler, const struct cpu_frame *
 void row_sampler_keep(struct row_sampler *sampler, const struct cpu_frame *frame, int top,
 		      int bottom)
 {
-	const struct plan *plan = frame->plan;
-	const struct kept_frame *kept = &sampler->tables->kept;
-	bool warped = plan->sampler.sampling == SAMPLING_WARP;
+	const struct keeper *keeper = &sampler->tables->keeper;
+	int piece = keeper->frame.points ? PIECE : keeper->columns;
 
 	for (int y = top; y < bottom; y++) {
-		if (warped)
-			row_source_read(&sampler->source, frame, 0, y, plan->in.width,
-					&sampler->to_keep);
-		else
-			sample_upright(sampler, frame, y, &sampler->to_keep);
-		frame->stages->keep_row(&sampler->to_keep, kept->pixels + y * kept->stride,
-					sampler->tables->kept_columns);
+		for (int x = 0; x < keeper->columns; x += piece) {
+			int count = MIN(piece, keeper->columns - x);
+
+			if (keeper->frame.points)
+				row_source_read(&sampler->source, frame, x, y, count,
+						&sampler->to_keep);
+			else
+				sample_upright(sampler, frame, y, &sampler->to_keep);
+			keeper_store(keeper, frame->stages, x, y, count, &sampler->to_keep);
+		}
 	}
 }
 
 const float *row_sampler_coverage(const struct row_sampler *sampler, int y)
 {
-	return sampler->tables->coverage ? sampler->tables->coverage[y] : NULL;
+	return sampler->tables->keeper.coverage ? sampler->tables->keeper.coverage[y] : NULL;
 }
 
 void row_sampler_read(struct row_sampler *sampler, const struct cpu_frame *frame, int y,
@@ -343,11 +286,8 @@ void row_sampler_read(struct row_sampler *sampler, const struct cpu_frame *frame
 
 	if (plan->sampling == SAMPLING_NONE)
 		row_source_read(&sampler->source, frame, 0, y, width, out);
-	else if (plan->sampling == SAMPLING_WARP)
-		frame->stages->warp(plan, &tables->kept, tables->points + y * row_points(plan),
-				    out);
-	else if (plan->transposed)
-		frame->stages->read_column(&tables->kept, y, out, width);
+	else if (tables->keeper.rows)
+		frame->stages->read_kept(plan, &tables->keeper.frame, y, out);
 	else
 		sample_upright(sampler, frame, y, out);
 }

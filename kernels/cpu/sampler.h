@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cpu/byte-sampler.h"
+#include "cpu/keeper.h"
 #include "cpu/source.h"
 
 /* What all threads share. */
@@ -10,11 +11,7 @@ struct sampler_tables {
 	struct byte_sampler bytes;
 	struct row_taps across;
 	int first_column, columns; /* of the input, that @across reads */
-	struct point *points;	   /* of a warp, row by row */
-	float **coverage;	   /* of each row's pixels, or NULL where all lie on the input */
-	/* A warp or a turn reads the input in any order, so a first pass keeps it whole. */
-	struct kept_frame kept;
-	int kept_columns, kept_rows;
+	struct keeper keeper;
 };
 
 /* Those of a cubic's taps, which the next row of an enlargement needs again. */

@@ -128,12 +128,20 @@ struct packing {
 	struct channel_map map[4];
 };
 
-/* A frame of interleaved floats, to read in any order, and a spare row and column. */
-typedef float kept_pixel __attribute__((vector_size(16)));
+/* Where the pixels of a longest step look in the input. */
+struct point_block {
+	float x[LONGEST_STEP], y[LONGEST_STEP];
+};
 
+/* Pixels of four samples, to read in any order, with a spare row and a few spare columns. */
 struct kept_frame {
-	kept_pixel *pixels;
-	ptrdiff_t stride; /* pixels */
+	uint8_t *pixels;
+	int stride; /* pixels */
+	enum sample_type sample;
+	int channels; /* that count */
+	float scale;  /* from a sample back to its value */
+	/* A warp's, row by row. Each step has a block for each subsample in turn. */
+	struct point_block *points;
 };
 
 struct cpu_stages {
@@ -167,12 +175,9 @@ struct cpu_stages {
 			 const struct real_row *out);
 	void (*sample_bytes)(const struct byte_taps *taps, const struct byte_rows *rows,
 			     const struct real_row *out);
-	void (*keep_row)(const struct real_row *in, kept_pixel *out, int count);
-	void (*read_column)(const struct kept_frame *frame, int x, const struct real_row *out,
-			    int count);
-	/* For each LONGEST_STEP of the row, @points has that many of each subsample in turn. */
-	void (*warp)(const struct plan_sampler *sampler, const struct kept_frame *frame,
-		     const struct point *points, const struct real_row *out);
+	/* Row @y of the picture: at the frame's points, or with none, its column @y. */
+	void (*read_kept)(const struct plan_sampler *sampler, const struct kept_frame *frame, int y,
+			  const struct real_row *out);
 
 	/* Row @y of the picture. @coverage may be NULL for full. */
 	void (*shade_row)(const struct plan *plan, int y, const float *coverage,
@@ -193,6 +198,12 @@ extern const struct cpu_stages avx512_stages, avx2_stages, neon_stages, portable
 static inline int mosaic_parity(const struct plan *plan, int y)
 {
 	return (plan->mosaic.green_first ^ y) & 1;
+}
+
+static inline size_t row_blocks(const struct plan_sampler *sampler)
+{
+	return (size_t)DIV_ROUND_UP(sampler->picture.width, LONGEST_STEP) * sampler->subsamples *
+	       sampler->subsamples;
 }
 
 static inline int sampled_channels(const struct plan *plan)

@@ -33,6 +33,16 @@ INLINE struct byte_term term_of(struct byte_shape shape, const struct byte_taps 
 	};
 }
 
+INLINE bytes gather_groups(const uint8_t *row, const int32_t offset[GROUPS])
+{
+	const uint8_t *from[GROUPS];
+
+	UNROLLED
+	for (int group = 0; group < GROUPS; group++)
+		from[group] = row + offset[group];
+	return load_groups_at(from);
+}
+
 INLINE words picked(bytes window, const uint16_t *picks, ptrdiff_t kind)
 {
 	return (words)shuffle_groups(window, LOAD(bytes, picks + kind * WORD_LANES));

@@ -86,6 +86,22 @@ DEFINE_INTERLEAVING(words, int16_t, WORD_LANES, WORD_INDEX)
 DEFINE_INTERLEAVING(real, int32_t, REAL_LANES, REAL_INDEX)
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* Within each group, lane j of vector i changes places with lane i of vector j. */
+INLINE void transpose_groups(real v[4])
+{
+	ints group = REAL_INDEX & ~3, lane = REAL_INDEX & 3;
+	real zipped[4];
+
+	UNROLLED
+	for (int i = 0; i < 4; i++)
+		zipped[i] = PICK(v[i & 2], v[i | 1],
+				 group + lane / 2 + lane % 2 * REAL_LANES + i % 2 * 2);
+	UNROLLED
+	for (int i = 0; i < 4; i++)
+		v[i] = PICK(zipped[i / 2], zipped[i / 2 + 2],
+			    group + lane % 2 + lane / 2 * REAL_LANES + i % 2 * 2);
+}
+
 /* An instruction set may have better ways for some counts, and says whether it has. */
 #ifndef load_words_natively
 #define load_words_natively(from, count, stream) false

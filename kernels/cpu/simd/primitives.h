@@ -128,11 +128,11 @@ INLINE ints multiply_pairs(words a, words b)
 }
 #endif
 
-/* Each group of 16 bytes comes from an offset of its own. */
-#ifndef gather_groups
-INLINE bytes gather_groups(const uint8_t *from, const int32_t offset[GROUPS])
+/* Each group of 16 bytes comes from a place of its own. */
+#ifndef load_groups_at
+INLINE bytes load_groups_at(const uint8_t *const from[GROUPS])
 {
-	return LOAD(bytes, from + offset[0]);
+	return LOAD(bytes, from[0]);
 }
 #endif
 

@@ -8,10 +8,11 @@
 #include "cpu/simd/mosaic.h"
 #include "cpu/simd/pack.h"
 #include "cpu/simd/resample.h"
+#include "cpu/simd/warp.h"
 
-#define CPU_STAGES(name, supported)                                                            \
-	{                                                                                      \
-		name, supported, STEP, convert_fixed, unpack, tone, pack, unpack_mosaic,       \
-			differences, demosaic, weighted_sum, resample, sample_bytes, keep_row, \
-			read_column, warp, shade_row, finish_filter, fill, repeat, blend       \
+#define CPU_STAGES(name, supported)                                                             \
+	{                                                                                       \
+		name, supported, STEP, convert_fixed, unpack, tone, pack, unpack_mosaic,        \
+			differences, demosaic, weighted_sum, resample, sample_bytes, read_kept, \
+			shade_row, finish_filter, fill, repeat, blend                           \
 	}

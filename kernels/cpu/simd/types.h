@@ -38,8 +38,10 @@ typedef float real __attribute__((vector_size(VECTOR_BYTES)));
 	})
 
 /* Each group of 16 bytes comes from @step bytes after the last. */
-#define load_groups(from, step) \
-	gather_groups(from, (const int32_t[]){ 0, step, 2 * (step), 3 * (step) })
+#define load_groups(from, step)                                                  \
+	load_groups_at((const uint8_t *const[]){ from, (from) + (step),          \
+						 (from) + 2 * (ptrdiff_t)(step), \
+						 (from) + 3 * (ptrdiff_t)(step) })
 
 /* 0, 1, 2... Arithmetic on these folds into constants. */
 #define LANES_4(at) (at), (at) + 1, (at) + 2, (at) + 3
