@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "cpu/band.h"
 
-#include "cpu/packing.h"
-
-void band_init(struct band *band, const struct sampler_tables *tables, const struct plan *plan,
+void band_init(struct band *band, const struct sampler_tables *tables,
+	       const struct palette_table *palette, const struct plan *plan,
 	       struct scratch *scratch)
 {
+	band->palette = palette;
 	composer_init(&band->composer, tables, plan, scratch);
 	for (int i = 0; i < 2; i++)
 		band->row[i] = scratch_row(scratch, plan->out.width);
@@ -15,8 +15,8 @@ void band_init(struct band *band, const struct sampler_tables *tables, const str
 static void band_start(struct band *band, const struct plan *plan)
 {
 	composer_forget(&band->composer);
-	band->packing[false] = packing_for(plan, false);
-	band->packing[true] = packing_for(plan, true);
+	band->packing[false] = packing_for(plan, band->palette, false);
+	band->packing[true] = packing_for(plan, band->palette, true);
 }
 
 /* With @composed its channels are finished; without, packing still applies the colour map. */
@@ -124,7 +124,16 @@ static void pad(const struct band *band, const struct cpu_frame *frame, int x, i
 		frame->stages->repeat(band->padding[plane], row.plane[plane], size);
 }
 
-/* A picture that is only sampled can leave the colour map to packing. */
+/* Whether row @y of the picture needs more than packing does to its samples. */
+static bool reshades(const struct band *band, const struct plan *plan, int y)
+{
+	const struct plan_effects *effects = &plan->effects;
+
+	return (effects->meaning != MEANS_COLOUR && !band->palette->pixels) ||
+	       effects->filter.radius || effects->filter.thresholds ||
+	       row_sampler_coverage(&band->composer.sampler, y - plan->sampler.picture.y);
+}
+
 static void convert_row(struct band *band, const struct cpu_frame *frame, int y)
 {
 	const struct plan *plan = frame->plan;
@@ -132,7 +141,7 @@ static void convert_row(struct band *band, const struct cpu_frame *frame, int y)
 	bool bar = !rectangle_holds(picture, picture.x, y);
 	int width = plan->out.width, right = picture.x + picture.width;
 
-	if (has_sprites(plan, y, 1) || (!bar && composer_reshades(&band->composer, plan, y))) {
+	if (has_sprites(plan, y, 1) || (!bar && reshades(band, plan, y))) {
 		convert_piece(band, frame, true, 0, y, width);
 	} else if (bar) {
 		pad(band, frame, 0, y, width);

@@ -3,9 +3,11 @@
 #pragma once
 
 #include "cpu/composer.h"
+#include "cpu/packing.h"
 
 struct band {
 	struct composer composer;
+	const struct palette_table *palette;
 	struct spare_step spare[2];
 	struct real_row row[2];
 	struct packing packing[2];	   /* by whether the row is composed */
@@ -13,7 +15,8 @@ struct band {
 	bool prefetched;		   /* the sampler does it for the output */
 };
 
-void band_init(struct band *band, const struct sampler_tables *tables, const struct plan *plan,
+void band_init(struct band *band, const struct sampler_tables *tables,
+	       const struct palette_table *palette, const struct plan *plan,
 	       struct scratch *scratch);
 
 /* Rows @top up to @bottom; @top is even. A plan that only converts gets no sprites yet. */

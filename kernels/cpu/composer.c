@@ -22,15 +22,6 @@ void composer_forget(struct composer *composer)
 	memset(composer->shaded_y, -1, sizeof(composer->shaded_y));
 }
 
-bool composer_reshades(const struct composer *composer, const struct plan *plan, int y)
-{
-	const struct plan_effects *effects = &plan->effects;
-
-	return effects->meaning != MEANS_COLOUR || effects->filter.radius ||
-	       effects->filter.thresholds ||
-	       row_sampler_coverage(&composer->sampler, y - plan->sampler.picture.y);
-}
-
 /* @y counts from the top of the picture, here and below. */
 static void shade_into(struct composer *composer, const struct cpu_frame *frame, int y,
 		       const struct real_row *out)

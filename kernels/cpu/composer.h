@@ -20,9 +20,6 @@ void composer_init(struct composer *composer, const struct sampler_tables *table
 /* Before each pass over a frame. */
 void composer_forget(struct composer *composer);
 
-/* Whether row @y, within the picture, is more than its samples through the colour map. */
-bool composer_reshades(const struct composer *composer, const struct plan *plan, int y);
-
 /* Channels from 0 to 1, in stored order. */
 void composer_make_row(struct composer *composer, const struct cpu_frame *frame, int y,
 		       const struct real_row *out);

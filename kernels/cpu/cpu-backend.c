@@ -33,6 +33,7 @@ struct cpu_pipeline {
 	struct plan upright; /* of a plain turn */
 	struct fixed_map map;
 	struct sampler_tables tables;
+	struct palette_table palette;
 	unsigned parts;
 	struct cpu_part *part;
 	struct cpu_frame frame;
@@ -88,8 +89,9 @@ static int cpu_prepare(struct camring_pipeline *pipeline, struct camring_error *
 	cpu->parts = parts_for(plan, cpu->plain, engine->threads);
 	cpu->part = scratch_take(&cpu->scratch, cpu->parts * sizeof(*cpu->part));
 	sampler_tables_init(&cpu->tables, plan, engine->stages, &cpu->scratch);
+	palette_table_init(&cpu->palette, plan, engine->stages, &cpu->scratch);
 	for (unsigned i = 0; i < cpu->parts && !cpu->scratch.exhausted; i++) {
-		band_init(&cpu->part[i].band, &cpu->tables, plan, &cpu->scratch);
+		band_init(&cpu->part[i].band, &cpu->tables, &cpu->palette, plan, &cpu->scratch);
 		if (cpu->plain)
 			cpu->part[i].plain_scratch = scratch_take(
 				&cpu->scratch, cpu->turned ? turn_scratch_bytes(&cpu->upright)

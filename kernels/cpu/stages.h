@@ -122,10 +122,19 @@ struct channel_map {
 	float scale, offset, low, high;
 };
 
+enum pack_way {
+	PACK_MIXED,
+	PACK_SCALED,
+	PACK_AS_IT_IS,	/* floats, NaNs and all */
+	PACK_LOOKED_UP, /* the first map gives an index, and a hole takes the one after the last */
+};
+
 struct packing {
 	struct plan_side side;
-	enum pack_way { PACK_MIXED, PACK_SCALED, PACK_AS_IT_IS /* points */ } way;
+	enum pack_way way;
 	struct channel_map map[4];
+	const uint32_t *table; /* of stored pixels */
+	bool has_holes;
 };
 
 /* Where the pixels of a longest step look in the input. */

@@ -26,6 +26,8 @@ static void shade_row(const struct plan *plan, int y, const float *coverage,
 {
 	if (plan->effects.meaning == MEANS_COLOUR && !coverage)
 		shade_pixels(plan, MEANS_COLOUR, y, NULL, *row, count);
+	else if (plan->effects.meaning == MEANS_COLOUR)
+		shade_pixels(plan, MEANS_COLOUR, y, coverage, *row, count);
 	else
 		shade_pixels(plan, plan->effects.meaning, y, coverage, *row, count);
 }

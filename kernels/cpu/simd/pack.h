@@ -183,12 +183,47 @@ static void pack_plane(int storage, enum pack_way way, const struct channel_map 
 	}
 }
 
+/* Single loads are quicker than a gather instruction. */
+INLINE void look_up(size_t pixel_bytes, const struct packing *packing, const struct real_row *in,
+		    const struct stored_row *out, size_t count)
+{
+	const struct packer packer = { PACK_SCALED, { packing->map[0] }, { *in }, { *out } };
+	const uint32_t *table = packing->table;
+	const bool has_holes = packing->has_holes;
+
+	for (size_t x = 0; x < count; x += STEP) {
+		uint8_t *to = packer.out[0].plane[0] + x * pixel_bytes;
+		int32_t index[STEP];
+
+		UNROLLED
+		for (size_t i = 0; i < STEP; i += REAL_LANES) {
+			real at = finished(&packer, 0, 0, x + i);
+
+			if (has_holes)
+				at = real_choose(LOAD(real, packer.in[0].channel[0] + x + i) > 0.0f,
+						 at, real_splat(packer.map[0].high + 1));
+			store_index(index + i, real_to_whole(at));
+		}
+		prefetch_ahead(&packer.out[0], to, STEP * pixel_bytes);
+		/* Three bytes move quickest as four, of which the next pixel overwrites the last.
+		 */
+		UNROLLED
+		for (size_t i = 0; i < STEP - 1; i++)
+			STORE(to + i * pixel_bytes, (uint32_t)table[index[i]]);
+		memcpy(to + (STEP - 1) * pixel_bytes, &table[index[STEP - 1]], pixel_bytes);
+	}
+}
+
 static void pack(const struct packing *packing, const struct real_row in[2],
 		 const struct stored_row out[2], int count)
 {
 	const struct plan_side *side = &packing->side;
 
-	if (side->arrangement != ARRANGE_CHW)
+	if (packing->way == PACK_LOOKED_UP && side->arrangement == ARRANGE_TRIPLE)
+		look_up(3, packing, in, out, count);
+	else if (packing->way == PACK_LOOKED_UP)
+		look_up(4, packing, in, out, count);
+	else if (side->arrangement != ARRANGE_CHW)
 		pack_plane(side_class(side), packing->way, packing->map, in, out, count);
 	for (int plane = 0; side->arrangement == ARRANGE_CHW && plane < side->planes; plane++)
 		pack_plane(STORAGE_CLASS(ARRANGE_MONO, side->sample),

@@ -31,6 +31,13 @@ typedef ints whole;
 #define whole_to_real(value) __builtin_convertvector(value, real)
 #define real_to_whole(value) __builtin_convertvector(value, whole)
 
+/* Lanes leave through memory, which is quicker than one by one. */
+INLINE void store_index(int32_t index[REAL_LANES], whole value)
+{
+	STORE(index, value);
+	__asm__("" : "+m"(*(int32_t(*)[REAL_LANES])index));
+}
+
 #ifndef real_sqrt
 INLINE real real_sqrt(real value)
 {

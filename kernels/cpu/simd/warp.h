@@ -6,6 +6,7 @@
 #include "maths/effects.h"
 
 #define WARP_ROWS_AHEAD 4
+#define BLOCKS_AHEAD 8
 
 /* A kept frame, with what its loops are compiled for. */
 struct reader {
@@ -89,13 +90,6 @@ INLINE void store_sum(struct reader reader, float scale, bool adds, const real s
 	}
 }
 
-/* Lanes leave through memory, which is quicker than one by one. */
-INLINE void store_index(int32_t index[REAL_LANES], whole value)
-{
-	STORE(index, value);
-	__asm__("" : "+m"(*(int32_t(*)[REAL_LANES])index));
-}
-
 INLINE whole nearest_tap(const struct plan_axis *axis, real at)
 {
 	return real_to_whole(real_min(real_max(at, real_splat(0)), real_splat((float)axis->last)));
@@ -177,9 +171,6 @@ INLINE void find_places(struct reader reader, const struct plan_sampler *sampler
 	for (int i = 0; i < LONGEST_STEP; i += 4)
 		prefetch((uintptr_t)reader.pixels +
 			 (places->index[i] + ahead) * kept_pixel_bytes(reader));
-	UNROLLED
-	for (size_t at = 0; at < sizeof(*block); at += CACHE_LINE_BYTES)
-		prefetch((uintptr_t)block + 4 * sizeof(*block) + at);
 }
 
 INLINE void warp_block(struct reader reader, const struct plan_sampler *sampler,
@@ -218,6 +209,9 @@ INLINE void warp_row(struct reader reader, float scale, const struct plan_sample
 			ptrdiff_t ahead = (ptrdiff_t)(coming->y[0] - blocks->y[0]) * reader.stride +
 					  (ptrdiff_t)(coming->x[0] - blocks->x[0]);
 
+			UNROLLED
+			for (size_t at = 0; at < sizeof(*coming); at += CACHE_LINE_BYTES)
+				prefetch((uintptr_t)coming + BLOCKS_AHEAD * sizeof(*coming) + at);
 			warp_block(reader, sampler, blocks, ahead, scale / (float)each, i > 0, &out,
 				   x);
 		}
