@@ -30,6 +30,7 @@ libkernels_la_SOURCES = \
 	kernels/cpu/scratch.h \
 	kernels/cpu/simd/bytes.h \
 	kernels/cpu/simd/effects.h \
+	kernels/cpu/simd/filter.h \
 	kernels/cpu/simd/fixed.h \
 	kernels/cpu/simd/interleave.h \
 	kernels/cpu/simd/mosaic.h \

@@ -129,8 +129,7 @@ static bool reshades(const struct band *band, const struct plan *plan, int y)
 {
 	const struct plan_effects *effects = &plan->effects;
 
-	return (effects->meaning != MEANS_COLOUR && !band->palette->pixels) ||
-	       effects->filter.radius || effects->filter.thresholds ||
+	return (effects->meaning != MEANS_COLOUR && !band->palette->pixels) || is_filtered(plan) ||
 	       row_sampler_coverage(&band->composer.sampler, y - plan->sampler.picture.y);
 }
 

@@ -7,13 +7,12 @@ void composer_init(struct composer *composer, const struct sampler_tables *table
 	int width = plan->sampler.picture.width, radius = plan->effects.filter.radius;
 
 	row_sampler_init(&composer->sampler, tables, plan, scratch);
-	if (!radius)
+	if (!is_filtered(plan))
 		return;
 	for (int i = 0; i <= 2 * radius; i++)
 		composer->shaded[i] = scratch_row(scratch, width);
-	composer->down = scratch_floats(scratch, width);
-	composer->across[0] = scratch_floats(scratch, width);
-	composer->across[1] = scratch_floats(scratch, width);
+	composer->between[0] = scratch_floats(scratch, width);
+	composer->between[1] = scratch_floats(scratch, width);
 }
 
 void composer_forget(struct composer *composer)
@@ -46,69 +45,33 @@ static const struct real_row *shaded_row(struct composer *composer, const struct
 	return &composer->shaded[slot];
 }
 
-static void convolve(const struct composer *composer, const struct cpu_frame *frame,
-		     const struct real_row *const *rows, int channel, const float *down_taps,
-		     const float *across_taps, float *out)
-{
-	int width = frame->plan->sampler.picture.width, radius = frame->plan->effects.filter.radius;
-	struct row_sum down = { composer->down, width }, across = { out, width };
-
-	for (int i = 0; i <= 2 * radius; i++)
-		if (down_taps[i] != 0)
-			row_sum_add(&down, frame->stages, rows[i]->channel[channel], down_taps[i]);
-	row_sum_flush(&down, frame->stages);
-	for (int i = 1; i <= radius; i++) {
-		down.out[-i] = down.out[mirror(-i, width)];
-		down.out[width - 1 + i] = down.out[mirror(width - 1 + i, width)];
-	}
-	for (int i = 0; i <= 2 * radius; i++)
-		if (across_taps[i] != 0)
-			row_sum_add(&across, frame->stages, down.out + i - radius, across_taps[i]);
-	row_sum_flush(&across, frame->stages);
-}
-
 static int colour_channels(const struct plan *plan)
 {
 	return MIN(arrangement_channels(plan->out.arrangement), 3);
 }
 
+/* A threshold alone is a filter with no radius. */
 static void filter_into(struct composer *composer, const struct cpu_frame *frame, int y,
 			const struct real_row *out)
 {
-	const struct plan_filter *filter = &frame->plan->effects.filter;
-	struct rectangle picture = frame->plan->sampler.picture;
-	const struct real_row *rows[KEPT_SHADED_ROWS];
-
-	for (int i = 0; i <= 2 * filter->radius; i++)
-		rows[i] =
-			shaded_row(composer, frame, mirror(y + i - filter->radius, picture.height));
-	for (int channel = 0; channel < colour_channels(frame->plan); channel++) {
-		convolve(composer, frame, rows, channel, filter->smooth,
-			 filter->gradient ? filter->slope : filter->smooth, composer->across[0]);
-		if (filter->gradient)
-			convolve(composer, frame, rows, channel, filter->slope, filter->smooth,
-				 composer->across[1]);
-		frame->stages->finish_filter(filter, composer->across[0], composer->across[1],
-					     out->channel[channel], picture.width);
-	}
-	memcpy(out->channel[3], shaded_row(composer, frame, y)->channel[3],
-	       picture.width * sizeof(float));
-}
-
-static void picture_into(struct composer *composer, const struct cpu_frame *frame, int y,
-			 const struct real_row *out)
-{
 	const struct plan *plan = frame->plan;
+	struct rectangle picture = plan->sampler.picture;
+	int radius = plan->effects.filter.radius;
+	const float *rows[4][KEPT_SHADED_ROWS];
 
-	if (plan->effects.filter.radius) {
-		filter_into(composer, frame, y, out);
-		return;
+	for (int i = 0; i <= 2 * radius; i++) {
+		const struct real_row *row =
+			shaded_row(composer, frame, mirror(y + i - radius, picture.height));
+
+		for (int channel = 0; channel < 4; channel++)
+			rows[channel][i] = row->channel[channel];
 	}
-	shade_into(composer, frame, y, out);
-	for (int i = 0; plan->effects.filter.thresholds && i < colour_channels(plan); i++)
-		frame->stages->finish_filter(&plan->effects.filter, out->channel[i],
-					     out->channel[i], out->channel[i],
-					     plan->sampler.picture.width);
+	for (int channel = 0; channel < colour_channels(plan); channel++)
+		frame->stages->filter_row(&plan->effects.filter, rows[channel], composer->between,
+					  out->channel[channel], picture.width);
+	if (plan->keeps_alpha || plan->effects.sprites)
+		memcpy(out->channel[3], shaded_row(composer, frame, y)->channel[3],
+		       picture.width * sizeof(float));
 }
 
 /* Onto @count pixels of row @y from @x. */
@@ -144,7 +107,10 @@ void composer_make_row(struct composer *composer, const struct cpu_frame *frame,
 		struct real_row inside = real_row_from(out, picture.x);
 
 		frame->stages->fill(effects->pad, out, picture.x);
-		picture_into(composer, frame, y - picture.y, &inside);
+		if (is_filtered(frame->plan))
+			filter_into(composer, frame, y - picture.y, &inside);
+		else
+			shade_into(composer, frame, y - picture.y, &inside);
 		right = picture.x + picture.width;
 	}
 

@@ -11,8 +11,13 @@ struct composer {
 	struct row_sampler sampler;
 	struct real_row shaded[KEPT_SHADED_ROWS]; /* for a filter */
 	int shaded_y[KEPT_SHADED_ROWS];
-	float *down, *across[2]; /* its two passes */
+	float *between[2]; /* its two passes */
 };
+
+static inline bool is_filtered(const struct plan *plan)
+{
+	return plan->effects.filter.radius || plan->effects.filter.thresholds;
+}
 
 void composer_init(struct composer *composer, const struct sampler_tables *tables,
 		   const struct plan *plan, struct scratch *scratch);

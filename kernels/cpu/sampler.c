@@ -5,7 +5,15 @@
 
 #include "maths/sampling.h"
 
-void row_sum_flush(struct row_sum *sum, const struct cpu_stages *stages)
+/* Adds up any number of rows, a few at a time. Start from zero, with @out and @count set. */
+struct row_sum {
+	float *out;
+	int count, terms;
+	const float *rows[MOST_SUM_TERMS];
+	float weights[MOST_SUM_TERMS];
+};
+
+static void row_sum_flush(struct row_sum *sum, const struct cpu_stages *stages)
 {
 	if (sum->terms == 1 && sum->rows[0] == sum->out)
 		return;
@@ -15,8 +23,8 @@ void row_sum_flush(struct row_sum *sum, const struct cpu_stages *stages)
 	sum->terms = 1;
 }
 
-void row_sum_add(struct row_sum *sum, const struct cpu_stages *stages, const float *row,
-		 float weight)
+static void row_sum_add(struct row_sum *sum, const struct cpu_stages *stages, const float *row,
+			float weight)
 {
 	sum->rows[sum->terms] = row;
 	sum->weights[sum->terms++] = weight;

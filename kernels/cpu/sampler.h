@@ -43,15 +43,3 @@ const float *row_sampler_coverage(const struct row_sampler *sampler, int y);
 
 void row_sampler_read(struct row_sampler *sampler, const struct cpu_frame *frame, int y,
 		      const struct real_row *out);
-
-/* Adds up any number of rows, a few at a time. Start from zero, with @out and @count set. */
-struct row_sum {
-	float *out;
-	int count, terms;
-	const float *rows[MOST_SUM_TERMS];
-	float weights[MOST_SUM_TERMS];
-};
-
-void row_sum_add(struct row_sum *sum, const struct cpu_stages *stages, const float *row,
-		 float weight);
-void row_sum_flush(struct row_sum *sum, const struct cpu_stages *stages);

@@ -191,8 +191,9 @@ struct cpu_stages {
 	/* Row @y of the picture. @coverage may be NULL for full. */
 	void (*shade_row)(const struct plan *plan, int y, const float *coverage,
 			  const struct real_row *row, int count);
-	void (*finish_filter)(const struct plan_filter *filter, const float *first,
-			      const float *second, float *out, int count);
+	/* Of one channel. It may write a step past either end of @between. */
+	void (*filter_row)(const struct plan_filter *filter, const float *const *rows,
+			   float *const between[2], float *out, int count);
 	void (*fill)(const float colour[4], const struct real_row *out, int count);
 	/* Writes exactly @size bytes. */
 	void (*repeat)(const uint8_t pattern[PATTERN_BYTES], uint8_t *to, size_t size);

@@ -32,14 +32,6 @@ static void shade_row(const struct plan *plan, int y, const float *coverage,
 		shade_pixels(plan, plan->effects.meaning, y, coverage, *row, count);
 }
 
-static void finish_filter(const struct plan_filter *restrict filter, const float *first,
-			  const float *second, float *out, int count)
-{
-	for (int x = 0; x < count; x += REAL_LANES)
-		STORE(out + x,
-		      filter_result(filter, LOAD(real, first + x), LOAD(real, second + x)));
-}
-
 static void fill(const float colour[4], const struct real_row *shared_out, int count)
 {
 	const real pixel[4] = { real_splat(colour[0]), real_splat(colour[1]), real_splat(colour[2]),

@@ -4,6 +4,7 @@
 
 #include "cpu/simd/bytes.h"
 #include "cpu/simd/effects.h"
+#include "cpu/simd/filter.h"
 #include "cpu/simd/fixed.h"
 #include "cpu/simd/mosaic.h"
 #include "cpu/simd/pack.h"
@@ -14,5 +15,5 @@
 	{                                                                                       \
 		name, supported, STEP, convert_fixed, unpack, tone, pack, unpack_mosaic,        \
 			differences, demosaic, weighted_sum, resample, sample_bytes, read_kept, \
-			shade_row, finish_filter, fill, repeat, blend                           \
+			shade_row, filter_row, fill, repeat, blend                              \
 	}
