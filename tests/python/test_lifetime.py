@@ -2,6 +2,7 @@
 """Whatever a program does with an array, it neither changes nor crashes."""
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import threading
@@ -63,6 +64,7 @@ def test_a_hold_returns_with_its_last_user(counter):
 
 
 def test_everything_is_given_back(counter):
+    gc.collect()  # or an earlier test's stream could be closed on the way
     descriptors = len(os.listdir("/proc/self/fd"))
     stream = camring.open("front")
     array = stream.read(PATIENCE).array
