@@ -124,6 +124,15 @@ static int may_be_stream(const struct dirent *entry)
 	       (entry->d_type == DT_SOCK || entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN);
 }
 
+static bool is_listed(const struct census *census, const char *name)
+{
+	for (size_t i = 0; i < census->count; i++)
+		if (strcmp(census->streams[i].name, name) == 0)
+			return true;
+	return false;
+}
+
+/* A stream that one in an earlier directory hides goes by its path, as it does for readers. */
 static void add_directory(struct census *census, const char *directory)
 {
 	CAMRING_AUTO_FREE struct dirent **entries = NULL;
@@ -135,7 +144,8 @@ static void add_directory(struct census *census, const char *directory)
 		char path[PATH_MAX + NAME_MAX + 2];
 
 		snprintf(path, sizeof(path), "%s/%s", directory, entries[i]->d_name);
-		add(census, entries[i]->d_name, path, false);
+		add(census, is_listed(census, entries[i]->d_name) ? path : entries[i]->d_name, path,
+		    false);
 		free(entries[i]);
 	}
 }

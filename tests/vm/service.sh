@@ -194,6 +194,16 @@ case_a_users_own_daemon_is_private() {
 	kept_out camring front
 }
 
+case_a_stream_that_a_users_own_hides_is_listed_by_its_path() {
+	start
+	install -d -o alice -m 755 /run/tests/alice-too
+	small_config >/run/tests/own.ini
+	export XDG_RUNTIME_DIR=/run/tests/alice-too
+	as alice camringd -c /run/tests/own.ini 2>/dev/null &
+	eventually test -S $XDG_RUNTIME_DIR/camring/front
+	equal "$(as alice camring list --json | jq -r '.[].name' | xargs)" 'front /run/camring/front'
+}
+
 case_a_contained_reader_needs_only_the_directory() {
 	start
 	refused 'group|[Pp]ermission' contained bob camring cat front --raw -n 1
