@@ -10,6 +10,7 @@
 #define WIDEST_SPAN 8
 #define LONGEST_REACH (WIDEST_SPAN + 4)
 _Static_assert(2 * MOST_ROW_PAIRS > WIDEST_SPAN, "a span can lie across one more row");
+_Static_assert(2 * MOST_ROW_PAIRS + 2 <= KEPT_MOSAIC_ROWS, "and a mosaic has one on each side");
 
 /*
  * The rows or columns that one pixel is made of. The bilinear demosaic is linear too, so a mosaic's
@@ -47,23 +48,36 @@ static struct reach reach_of(enum interpolation interpolation, const struct plan
 	return reach;
 }
 
+static int row_pairs(const struct reach *reach)
+{
+	return (reach->last - reach->first) / 2 + 1;
+}
+
 /* A term takes two samples of each kind from each lane. */
 static int term_columns(const struct plan *plan)
 {
 	return plan->source == SOURCE_PIXELS ? 2 : 4;
 }
 
-/* The start of the window that begins with @column, but stays within the row. */
-static int window_at(const struct plan_side *in, int plane, int column)
+/*
+ * The start of the window that begins with @column, but stays within the row. A balanced mosaic
+ * has a word for every other column, and room past its end.
+ */
+static int window_at(const struct plan_side *in, const struct byte_taps *taps, int plane,
+		     int column)
 {
 	int pair = arrangement_is_subsampled(in->arrangement) ? column & ~1 : column;
 
+	if (taps->balanced)
+		return column & ~1;
 	return MIN((int)side_bytes(in, plane, pair), (int)side_bytes(in, plane, in->width) - 16);
 }
 
-static bool window_holds(const struct plan_side *in, int start, int column)
+static bool window_holds(const struct plan_side *in, const struct byte_taps *taps, int start,
+			 int column)
 {
-	return (int)side_bytes(in, 0, column + 1) <= window_at(in, 0, start) + 16;
+	return (taps->balanced ? column + 1 : (int)side_bytes(in, 0, column + 1)) <=
+	       window_at(in, taps, 0, start) + 16;
 }
 
 /* One lane of one term. */
@@ -76,7 +90,8 @@ struct slot {
 static void set_pick(struct slot slot, int kind, int half, int byte)
 {
 	slot.taps->pick[((slot.term * slot.taps->picks + kind) * slot.lanes + slot.lane) * 2 +
-			half] = (uint16_t)(0x8000 | byte);
+			half] =
+		(uint16_t)(slot.taps->balanced ? (byte & ~1) | (byte | 1) << 8 : byte | 0x8000);
 }
 
 static void set_weight(struct slot slot, int kind, int half, float weight)
@@ -95,7 +110,8 @@ static void set_tap(const struct plan *plan, struct slot slot, const struct reac
 		for (int channel = 0; channel < slot.taps->picks; channel++)
 			set_pick(slot, channel, at % 2,
 				 channel_index(in->arrangement, channel, column) -
-					 window_at(in, channel_plane(in->arrangement, channel),
+					 window_at(in, slot.taps,
+						   channel_plane(in->arrangement, channel),
 						   slot.start));
 		set_weight(slot, 0, at % 2, reach->own[at]);
 		return;
@@ -103,7 +119,7 @@ static void set_tap(const struct plan *plan, struct slot slot, const struct reac
 
 	int parity = column % 2, half = at / 2 % 2;
 
-	set_pick(slot, parity, half, column - window_at(in, 0, slot.start));
+	set_pick(slot, parity, half, column - window_at(in, slot.taps, 0, slot.start));
 	set_weight(slot, 2 * AS_COLOUR + parity, half, reach->own[at] + reach->beside[at] / 2);
 	set_weight(slot, 2 * AS_GREEN + parity, half, reach->own[at] + reach->beside[at] / 4);
 	set_weight(slot, 2 * AS_NEXT_GREEN + parity, half, reach->own[at]);
@@ -135,12 +151,12 @@ static int plan_group(const struct plan *plan, const struct byte_taps *taps, int
 			return term;
 		for (int plane = 0; taps->window && plane < taps->planes; plane++)
 			taps->window[((slot.term * taps->planes + plane) * lanes + x % lanes) /
-				     GROUP_LANES] = window_at(&plan->in, plane, slot.start);
+				     GROUP_LANES] = window_at(&plan->in, taps, plane, slot.start);
 		for (int i = 0; i < used; i++) {
 			int last = MIN(next[i] + term_columns(plan) - 1, reach[i].last);
 
 			slot.lane = x % lanes + i;
-			for (; window_holds(&plan->in, slot.start, last) && next[i] <= last;
+			for (; window_holds(&plan->in, taps, slot.start, last) && next[i] <= last;
 			     next[i]++)
 				if (taps->window)
 					set_tap(plan, slot, &reach[i], next[i]);
@@ -188,10 +204,14 @@ static bool suits(const struct plan *plan)
 {
 	const struct plan_sampler *sampler = &plan->sampler;
 
-	return plan->in.sample == SAMPLE_U8 && plan->in.width >= LONGEST_STEP &&
+	bool fits = plan->source == SOURCE_PIXELS
+			    ? plan->in.sample == SAMPLE_U8
+			    : plan->source == SOURCE_BILINEAR && plan->mask < BALANCED_WORD_MAX &&
+				      tone_hides_rounding(plan);
+
+	return fits && plan->in.width >= LONGEST_STEP &&
 	       sampler->interpolation != INTERPOLATION_CUBIC &&
-	       MAX(sampler->x.span, sampler->y.span) <= WIDEST_SPAN &&
-	       (plan->source == SOURCE_PIXELS || plan->source == SOURCE_BILINEAR);
+	       MAX(sampler->x.span, sampler->y.span) <= WIDEST_SPAN;
 }
 
 void byte_sampler_init(struct byte_sampler *sampler, const struct plan *plan, int lanes, int width,
@@ -202,6 +222,7 @@ void byte_sampler_init(struct byte_sampler *sampler, const struct plan *plan, in
 
 	if (!suits(plan))
 		return;
+	taps->balanced = mosaic && !(plan->in.sample == SAMPLE_U8 && mosaic_is_untouched(plan));
 	taps->vectors = DIV_ROUND_UP(width, lanes);
 	taps->picks = mosaic ? 2 : sampled_channels(plan);
 	taps->weights = mosaic ? 2 * MOSAIC_ROLES : 1;
@@ -220,9 +241,13 @@ void byte_sampler_init(struct byte_sampler *sampler, const struct plan *plan, in
 		return;
 	plan_groups(plan, taps, lanes, width);
 	share_taps(taps, lanes);
-	for (int y = 0; y < height + ROWS_AHEAD; y++)
+	for (int y = 0; y < height + ROWS_AHEAD; y++) {
 		sampler->down[y] = reach_of(plan->sampler.interpolation, &plan->sampler.y,
 					    MIN(y, height - 1), 0, plan->in.height);
+		if (taps->balanced)
+			sampler->word_rows =
+				MAX(sampler->word_rows, 2 * row_pairs(&sampler->down[y]) + 2);
+	}
 }
 
 static const uint8_t *input_row(const struct cpu_frame *frame, int plane, int y)
@@ -234,8 +259,8 @@ static const uint8_t *input_row(const struct cpu_frame *frame, int plane, int y)
 
 /* Row @i of the reach. The other row of its pair gets half its colour and a quarter of its green.
  */
-static void set_row(struct byte_rows *rows, const struct cpu_frame *frame,
-		    const struct reach *reach, int i)
+static void set_row(struct byte_rows *rows, struct row_source *source,
+		    const struct cpu_frame *frame, const struct reach *reach, int i)
 {
 	const struct plan *plan = frame->plan;
 	const float unit = -1 / BYTE_WEIGHT_UNIT / BYTE_WEIGHT_UNIT;
@@ -248,12 +273,21 @@ static void set_row(struct byte_rows *rows, const struct cpu_frame *frame,
 		rows->row[i].weight[0] = own;
 		return;
 	}
-	own *= plan->mosaic.level[0][0].scale;
-	other *= plan->mosaic.level[0][0].scale;
-	rows->row[(i & ~1) + mosaic_parity(plan, y)] = (struct byte_row){
-		{ input_row(frame, 0, y), input_row(frame, 0, i % 2 ? y - 2 : y + 2) },
-		{ own + other / 2, other / 2, own, other / 4 },
-	};
+
+	struct byte_row *row = &rows->row[(i & ~1) + mosaic_parity(plan, y)];
+	float scale = source->as_words ? 1.0f / BALANCED_WORD_MAX : plan->mosaic.level[0][0].scale;
+
+	own *= scale;
+	other *= scale;
+	*row = (struct byte_row){ .weight = { own + other / 2, other / 2, own, other / 4 } };
+	for (int beyond = 0; beyond < 2; beyond++, y += i % 2 ? -2 : 2) {
+		const struct mosaic_row *words =
+			source->as_words ? row_source_mosaic(source, frame, y) : NULL;
+
+		row->from[beyond] =
+			words ? (const uint8_t *)words->parity[0] : input_row(frame, 0, y);
+		row->from[beyond + 2] = words ? (const uint8_t *)words->parity[1] : NULL;
+	}
 }
 
 /* The rows that @next needs and the one before it does not. */
@@ -282,20 +316,22 @@ static void set_coming(struct byte_rows *rows, const struct byte_taps *taps,
 
 bool byte_sampler_applies(const struct byte_sampler *sampler, const struct plan *plan)
 {
-	return sampler->down && (plan->source == SOURCE_PIXELS || mosaic_is_untouched(plan));
+	return sampler->down && (plan->source == SOURCE_PIXELS || sampler->across.balanced ||
+				 mosaic_is_untouched(plan));
 }
 
-void byte_sampler_read(const struct byte_sampler *sampler, const struct cpu_frame *frame, int y,
-		       const struct lookahead *written, const struct real_row *out)
+void byte_sampler_read(const struct byte_sampler *sampler, struct row_source *source,
+		       const struct cpu_frame *frame, int y, const struct lookahead *written,
+		       const struct real_row *out)
 {
 	const struct reach *reach = &sampler->down[y];
 	int first = frame->plan->mosaic.green_first ? 2 : 0;
 	struct byte_rows rows;
 
 	rows.written = written;
-	rows.pairs = (reach->last - reach->first) / 2 + 1;
+	rows.pairs = row_pairs(reach);
 	for (int i = 0; i < 2 * rows.pairs; i++)
-		set_row(&rows, frame, reach, i);
+		set_row(&rows, source, frame, reach, i);
 	set_coming(&rows, &sampler->across, frame, reach + ROWS_AHEAD);
 	frame->stages->sample_bytes(
 		&sampler->across, &rows,

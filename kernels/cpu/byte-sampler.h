@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: MIT */
-/* Resizing straight from 8-bit samples, so that only the pixels that are made become floats. */
+/*
+ * Resizing straight from 8-bit samples, or a mosaic's balanced words, so that only the pixels that
+ * are made become floats.
+ */
 #pragma once
 
-#include "cpu/rows.h"
-#include "cpu/scratch.h"
+#include "cpu/source.h"
 
 /* All threads share it. */
 struct byte_sampler {
 	struct byte_taps across;
 	struct reach *down; /* for each row of the picture */
+	int word_rows;	    /* of a balanced mosaic, that one of those needs */
 };
 
 /* For an upright picture of @width by @height. */
@@ -19,5 +22,6 @@ void byte_sampler_init(struct byte_sampler *sampler, const struct plan *plan, in
 bool byte_sampler_applies(const struct byte_sampler *sampler, const struct plan *plan);
 
 /* Row @y of the upright picture. Meanwhile @written is prefetched. */
-void byte_sampler_read(const struct byte_sampler *sampler, const struct cpu_frame *frame, int y,
-		       const struct lookahead *written, const struct real_row *out);
+void byte_sampler_read(const struct byte_sampler *sampler, struct row_source *source,
+		       const struct cpu_frame *frame, int y, const struct lookahead *written,
+		       const struct real_row *out);

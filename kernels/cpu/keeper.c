@@ -3,9 +3,6 @@
 
 #include "maths/sampling.h"
 
-/* sRGB's is 12.92. A pure power has no bound, and would show a rounding near black. */
-#define STEEPEST_TOE 13
-
 /* Returns whether every pixel of the row lies wholly on the input. */
 static bool plan_warp_row(const struct plan_sampler *sampler, int y, struct point_block *blocks,
 			  float *coverage)
@@ -61,8 +58,7 @@ static enum sample_type kept_sample(const struct plan *plan)
 		return SAMPLE_F32;
 	if (plan->source == SOURCE_PIXELS)
 		return plan->in.sample == SAMPLE_U8 ? SAMPLE_U8 : SAMPLE_U16;
-	return plan->tone.curved && plan->tone.curve.toe_slope > STEEPEST_TOE ? SAMPLE_F32
-									      : SAMPLE_U16;
+	return tone_hides_rounding(plan) ? SAMPLE_U16 : SAMPLE_F32;
 }
 
 void keeper_init(struct keeper *keeper, const struct plan *plan, int columns, int rows,

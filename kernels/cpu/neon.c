@@ -12,12 +12,23 @@
 #define shuffle_groups(value, index) vqtbl1q_u8(value, index)
 #define multiply_pairs(a, b) \
 	vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b))
+#define widen_groups widen_words
+#define narrow_groups(first, second) ((words)vqmovun_high_s32(vqmovun_s32(first), second))
 #define widen_bytes(from) ((words)vmovl_u8(vld1_u8(from)))
 #define narrow_halves(first, second) ((words)vcvt_high_f16_f32(vcvt_f16_f32(first), second))
 
 #define widen_halves(value, half)                                \
 	((real)((half) ? vcvt_high_f32_f16((float16x8_t)(value)) \
 		       : vcvt_f32_f16(vget_low_f16((float16x8_t)(value)))))
+
+/* The bare estimate has only 8 bits. */
+#define real_rough_rsqrt real_rough_rsqrt
+INLINE real real_rough_rsqrt(real value)
+{
+	real estimate = vrsqrteq_f32(value);
+
+	return estimate * vrsqrtsq_f32(value * estimate, estimate);
+}
 
 #define join_bytes join_bytes
 INLINE words join_bytes(words low, words high)

@@ -153,7 +153,7 @@ void row_sampler_init(struct row_sampler *sampler, const struct sampler_tables *
 	sampler->tables = tables;
 	for (int i = 0; i < WRITTEN_STREAMS; i++)
 		sampler->written.stream[i] = (uintptr_t)sampler;
-	row_source_init(&sampler->source, plan, scratch);
+	row_source_init(&sampler->source, plan, tables->bytes.word_rows, scratch);
 	if (tables->keeper.rows)
 		sampler->to_keep = scratch_row(scratch, tables->keeper.columns);
 	if (plan->sampler.sampling == SAMPLING_AXES)
@@ -254,7 +254,8 @@ static void sample_upright(struct row_sampler *sampler, const struct cpu_frame *
 			   const struct real_row *out)
 {
 	if (byte_sampler_applies(&sampler->tables->bytes, frame->plan))
-		byte_sampler_read(&sampler->tables->bytes, frame, y, &sampler->written, out);
+		byte_sampler_read(&sampler->tables->bytes, &sampler->source, frame, y,
+				  &sampler->written, out);
 	else
 		frame->stages->resample(&sampler->tables->across, sampled_channels(frame->plan),
 					blend_rows(sampler, frame, y), out);

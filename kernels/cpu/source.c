@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: MIT
 #include "cpu/source.h"
 
-void row_source_init(struct row_source *source, const struct plan *plan, struct scratch *scratch)
+void row_source_init(struct row_source *source, const struct plan *plan, int word_rows,
+		     struct scratch *scratch)
 {
 	size_t pairs = (plan->in.width + 1) / 2;
-	int rows = plan->source == SOURCE_QUALITY ? KEPT_MOSAIC_ROWS : KEPT_BILINEAR_ROWS;
 
-	for (int i = 0; plan->source != SOURCE_PIXELS && i < 2 * rows; i++)
+	source->as_words = word_rows;
+	source->mosaic_rows = word_rows
+				      ?: plan->source == SOURCE_QUALITY ? KEPT_MOSAIC_ROWS
+									: KEPT_BILINEAR_ROWS;
+	for (int i = 0; plan->source != SOURCE_PIXELS && i < 2 * source->mosaic_rows; i++)
 		source->mosaic[i / 2].parity[i % 2] = scratch_floats(scratch, pairs);
 	for (int i = 0; plan->source == SOURCE_QUALITY && i < KEPT_DIFFERENCE_ROWS; i++)
 		source->differences[i] = scratch_floats(scratch, pairs);
@@ -39,16 +43,14 @@ static void mirror_sample(const struct mosaic_row *row, int x, int width)
 	row->parity[x & 1][x >> 1] = row->parity[x & 1][mirror(x, width) >> 1];
 }
 
-/* Any @y; rows and columns past the edges are mirrored. */
-static const struct mosaic_row *mosaic_row(struct row_source *source, const struct cpu_frame *frame,
+const struct mosaic_row *row_source_mosaic(struct row_source *source, const struct cpu_frame *frame,
 					   int y)
 {
 	const struct plan *plan = frame->plan;
 
 	y = mirror(y, plan->in.height);
 
-	int slot = plan->source == SOURCE_QUALITY ? y % KEPT_MOSAIC_ROWS : y % KEPT_BILINEAR_ROWS,
-	    width = plan->in.width, step = frame->stages->step;
+	int slot = y % source->mosaic_rows, width = plan->in.width, step = frame->stages->step;
 	const struct mosaic_row *row = &source->mosaic[slot];
 
 	if (source->mosaic_y[slot] == y)
@@ -58,14 +60,15 @@ static const struct mosaic_row *mosaic_row(struct row_source *source, const stru
 	struct stored_row in = input_row_at(frame, 0, y);
 	int x = row_in_place(&plan->in, step, 0, width);
 
-	frame->stages->unpack_mosaic(plan, y, &in, row, x);
+	frame->stages->unpack_mosaic(plan, source->as_words, y, &in, row, x);
 	for (; x < width; x += step) {
-		struct mosaic_row rest = mosaic_row_from(row, x);
+		struct mosaic_row rest = mosaic_row_from(row, x >> source->as_words);
 
 		in = row_end_read(frame, x, y, &source->spare);
-		frame->stages->unpack_mosaic(plan, y, &in, &rest, step);
+		frame->stages->unpack_mosaic(plan, source->as_words, y, &in, &rest, step);
 	}
-	for (int i = 1; i <= (plan->source == SOURCE_QUALITY ? DIFFERENCE_REACH : 1); i++) {
+	for (int i = 1;
+	     i <= (plan->source == SOURCE_QUALITY ? DIFFERENCE_REACH : !source->as_words); i++) {
 		mirror_sample(row, -i, width);
 		mirror_sample(row, width - 1 + i, width);
 	}
@@ -87,7 +90,7 @@ static float *difference_row(struct row_source *source, const struct cpu_frame *
 		return row;
 	source->differences_y[slot] = y;
 	for (int i = 0; i < (int)ARRAY_SIZE(around); i++)
-		around[i] = *mosaic_row(source, frame, y + i - DIFFERENCE_REACH);
+		around[i] = *row_source_mosaic(source, frame, y + i - DIFFERENCE_REACH);
 	frame->stages->differences(around, parity, row, ROUND_UP(width, frame->stages->step));
 
 	/* A mirrored site has the same surroundings, and so the same difference. */
@@ -107,7 +110,7 @@ static void read_mosaic(struct row_source *source, const struct cpu_frame *frame
 	for (int i = 0; quality && i < 3; i++)
 		differences[i] = difference_row(source, frame, y + i - 1) + x / 2;
 	for (int i = 0; i < 3; i++)
-		rows[i] = mosaic_row_from(mosaic_row(source, frame, y + i - 1), x);
+		rows[i] = mosaic_row_from(row_source_mosaic(source, frame, y + i - 1), x);
 	frame->stages->demosaic(rows, quality ? differences : NULL, mosaic_parity(frame->plan, y),
 				y & 1, out, ROUND_UP(count, frame->stages->step));
 }

@@ -15,15 +15,23 @@
 
 struct row_source {
 	struct spare_step spare;
+	bool as_words;
+	int mosaic_rows;
 	struct mosaic_row mosaic[KEPT_MOSAIC_ROWS];
 	float *differences[KEPT_DIFFERENCE_ROWS];
 	int mosaic_y[KEPT_MOSAIC_ROWS], differences_y[KEPT_DIFFERENCE_ROWS]; /* what each holds */
 };
 
-void row_source_init(struct row_source *source, const struct plan *plan, struct scratch *scratch);
+/* With @word_rows, keeps that many rows of a mosaic as words, for row_source_mosaic() alone. */
+void row_source_init(struct row_source *source, const struct plan *plan, int word_rows,
+		     struct scratch *scratch);
 
 /* Before each frame. */
 void row_source_forget(struct row_source *source);
+
+/* Balanced samples. Rows past the edges are mirrored, and so are columns of floats. */
+const struct mosaic_row *row_source_mosaic(struct row_source *source, const struct cpu_frame *frame,
+					   int y);
 
 /* @count pixels from @x, a multiple of 4, and maybe more, up to a whole step. */
 void row_source_read(struct row_source *source, const struct cpu_frame *frame, int x, int y,

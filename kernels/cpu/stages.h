@@ -23,6 +23,8 @@ struct real_row {
 	float *channel[4];
 };
 
+#define BALANCED_WORD_MAX 32767
+
 /* A mosaic row split by column parity, so that all lanes hold the same kind of site. */
 struct mosaic_row {
 	float *parity[2];
@@ -78,6 +80,7 @@ enum { AS_COLOUR, AS_GREEN, AS_NEXT_GREEN, MOSAIC_ROLES };
  */
 struct byte_taps {
 	int vectors, terms;
+	bool balanced; /* a mosaic comes as words, with a plane for each column parity */
 	int planes, picks, weights; /* vectors of each in a term */
 	int32_t *window;
 	int *like;	 /* the vector whose picks and weights each one uses */
@@ -86,11 +89,12 @@ struct byte_taps {
 };
 
 /*
- * A row's planes, and its weight. In a mosaic, the row and its like beyond the pair's other row;
- * then the weights of the red or blue in each, of the row's green, and of the green in both.
+ * A row's planes, and its weight. In a mosaic, the row and its like beyond the pair's other row,
+ * and if balanced, their odd planes; then the weights of the red or blue in each, of the row's
+ * green, and of the green in both.
  */
 struct byte_row {
-	const uint8_t *from[3];
+	const uint8_t *from[4];
 	float weight[4];
 };
 
@@ -168,9 +172,9 @@ struct cpu_stages {
 	void (*pack)(const struct packing *packing, const struct real_row in[2],
 		     const struct stored_row out[2], int count);
 
-	/* To balanced samples. */
-	void (*unpack_mosaic)(const struct plan *plan, int y, const struct stored_row *in,
-			      const struct mosaic_row *out, int count);
+	/* To balanced samples: floats, or with @as_words, 16 bits up to BALANCED_WORD_MAX. */
+	void (*unpack_mosaic)(const struct plan *plan, bool as_words, int y,
+			      const struct stored_row *in, const struct mosaic_row *out, int count);
 	/* For the red or blue sites, at @parity, of rows[DIFFERENCE_REACH]. */
 	void (*differences)(const struct mosaic_row *rows, int parity, float *out, int count);
 	/* Of the middle one of three rows; @differences is NULL for bilinear. */
@@ -233,4 +237,10 @@ static inline bool mosaic_is_untouched(const struct plan *plan)
 			return false;
 	}
 	return true;
+}
+
+/* sRGB's slope is at most 12.92. A pure power's has no bound, and shows any rounding near black. */
+static inline bool tone_hides_rounding(const struct plan *plan)
+{
+	return !plan->tone.curved || plan->tone.curve.toe_slope < 13;
 }

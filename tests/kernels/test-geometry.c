@@ -104,10 +104,14 @@ END_TEST
 /* Rows of some width are sampled straight from their bytes. Floats show the least error. */
 START_TEST(wide_rows_of_bytes_sample_as_the_reference_does)
 {
-	static const char *const inputs[] = { "yuyv",	     "vyuy",	    "nv12",
-					      "i420",	     "i422",	    "gray8",
-					      "bgr8",	     "rgba8",	    "bayer-rggb8",
-					      "bayer-gbrg8", "bayer-grbg8", "bayer-bggr8" };
+	static const char *const inputs[] = { "yuyv",	       "vyuy",	      "nv12",
+					      "i420",	       "i422",	      "gray8",
+					      "bgr8",	       "rgba8",	      "bayer-rggb8",
+					      "bayer-gbrg8",   "bayer-grbg8", "bayer-bggr8",
+					      "bayer-grbg10p", "bayer-bggr12" };
+	static const char *const grades[] = { "develop=off", "develop=off",
+					      "black_level=9.3 white_balance=1.9,1,1.4 gain=1.2",
+					      "develop=off black_level=16 gain=1.5" };
 	static const char *const outputs[] = { "rgb32f layout=chw", "bgra32f", "gray32f", "rgb8",
 					       "rgba16f layout=chw" };
 
@@ -117,8 +121,9 @@ START_TEST(wide_rows_of_bytes_sample_as_the_reference_does)
 		struct recipe recipe = recipe_for(from->name, PICK_FROM(outputs), width, height);
 
 		draw_framing(&recipe, width, height, 130);
-		recipe_add(&recipe, OUT, "interpolation=%s %s", PICK_FROM(interpolations),
-			   from->tile ? "develop=off demosaic=bilinear" : "");
+		recipe_add(&recipe, OUT, "interpolation=%s", PICK_FROM(interpolations));
+		if (from->tile)
+			recipe_add(&recipe, OUT, "demosaic=bilinear %s", PICK_FROM(grades));
 		trial_run_random(&recipe);
 	}
 	trials_finish("wide rows of bytes");

@@ -11,6 +11,7 @@
 struct byte_shape {
 	bool mosaic;
 	int channels, planes;
+	bool balanced;
 };
 
 /* One term's part of the taps. */
@@ -66,18 +67,24 @@ INLINE void add_pixel_term(struct byte_shape shape, struct byte_term term,
 }
 
 /* @rows are a row with red or blue at @parity, and its like beyond the pair's other row. */
-INLINE void add_mosaic_term(struct byte_term term, const uint8_t *const rows[2], int parity,
-			    ints sum[4])
+INLINE void add_mosaic_term(bool balanced, struct byte_term term, const uint8_t *const rows[4],
+			    int parity, ints sum[4])
 {
-	bytes own = gather_groups(rows[0], term.window),
-	      beyond = gather_groups(rows[1], term.window);
-	words green = picked(own, term.picks, !parity);
+	words at[2][2];
 
-	sum[0] += weighed(picked(own, term.picks, parity), term.weights, 2 * AS_COLOUR + parity);
-	sum[1] += weighed(picked(beyond, term.picks, parity), term.weights, 2 * AS_COLOUR + parity);
-	sum[2] += weighed(green, term.weights, 2 * AS_GREEN + !parity);
-	sum[3] += weighed(green + picked(beyond, term.picks, !parity), term.weights,
-			  2 * AS_NEXT_GREEN + !parity);
+	UNROLLED
+	for (int i = 0; i < 4; i++)
+		at[i % 2][i / 2] = picked(gather_groups(rows[balanced ? i : i % 2], term.window),
+					  term.picks, i / 2);
+	sum[0] += weighed(at[0][parity], term.weights, 2 * AS_COLOUR + parity);
+	sum[1] += weighed(at[1][parity], term.weights, 2 * AS_COLOUR + parity);
+	sum[2] += weighed(at[0][!parity], term.weights, 2 * AS_GREEN + !parity);
+	/* Two balanced words would overflow a lane. */
+	if (balanced)
+		sum[3] += weighed(at[0][!parity], term.weights, 2 * AS_NEXT_GREEN + !parity);
+	else
+		at[1][!parity] += at[0][!parity];
+	sum[3] += weighed(at[1][!parity], term.weights, 2 * AS_NEXT_GREEN + !parity);
 }
 
 INLINE void add_row(struct byte_shape shape, const struct byte_taps *taps, size_t vector,
@@ -88,7 +95,8 @@ INLINE void add_row(struct byte_shape shape, const struct byte_taps *taps, size_
 	PARTLY_UNROLLED
 	for (int i = 0; i < taps->terms; i++) {
 		if (shape.mosaic)
-			add_mosaic_term(term_of(shape, taps, vector, i), row->from, parity, sum);
+			add_mosaic_term(shape.balanced, term_of(shape, taps, vector, i), row->from,
+					parity, sum);
 		else
 			add_pixel_term(shape, term_of(shape, taps, vector, i), row->from, sum);
 	}
@@ -155,7 +163,9 @@ INLINE void sample_shape(struct byte_shape shape, const struct byte_taps *taps,
 static void sample_bytes(const struct byte_taps *taps, const struct byte_rows *rows,
 			 const struct real_row *out)
 {
-	if (taps->weights > 1)
+	if (taps->balanced)
+		sample_shape((struct byte_shape){ true, 3, 1, true }, taps, rows, out);
+	else if (taps->weights > 1)
 		sample_shape((struct byte_shape){ true, 3, 1 }, taps, rows, out);
 	else if (taps->picks == 1)
 		sample_shape((struct byte_shape){ false, 1, 1 }, taps, rows, out);

@@ -146,6 +146,16 @@ INLINE words narrow_ints(ints first, ints second)
 }
 #endif
 
+/* The same, in whatever order is quickest for there and back. Negative lanes become 0. */
+#ifndef widen_groups
+#define widen_groups widen_words
+
+INLINE words narrow_groups(ints first, ints second)
+{
+	return narrow_ints(first & (first > 0), second & (second > 0));
+}
+#endif
+
 #ifndef widen_halves
 INLINE real widen_halves(words value, int half)
 {

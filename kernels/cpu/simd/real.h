@@ -92,39 +92,65 @@ INLINE void store_pixel(const struct real_row *row, size_t x, int channels, cons
 		STORE(row->channel[channel] + x, pixel[channel]);
 }
 
-#ifdef real_rough_rsqrt
-/* A minimax cubic in the fourth root, for a third of the work of a power. */
-INLINE real coarse_curve(const struct curve *curve, real light)
-{
-	real root = real_rough_rsqrt(real_rough_rsqrt(real_max(light, real_splat(curve->knee))));
+/* How near a curve comes to its formula. The last two are for sRGB's only. */
+enum fidelity { FAITHFUL, CLOSE, COARSE };
 
-	return real_min(light * curve->toe_slope,
-			((-0.13682493f * root + 0.95257621f) * root + 0.25579484f) * root -
-				0.07176067f);
+#ifdef real_rough_rsqrt
+/*
+ * Minimax polynomials in the fourth root, for less than half the work of a power. The cubic is
+ * within a third of an 8-bit level, and the quartic, from an exact square root, within a 40th.
+ */
+INLINE real curve_within(enum fidelity fidelity, const struct curve *curve, real light)
+{
+	real lit = real_max(light, real_splat(curve->knee)), power;
+
+	if (fidelity == FAITHFUL)
+		return curve_apply(curve, light);
+	if (fidelity == COARSE) {
+		real root = real_rough_rsqrt(real_rough_rsqrt(lit));
+
+		power = ((-0.13682493f * root + 0.95257621f) * root + 0.25579484f) * root -
+			0.07176067f;
+	} else {
+		real square = real_sqrt(lit), root = square * real_rough_rsqrt(square);
+
+		power = (0.19613404f - 0.33550456f * square) * root +
+			((0.0813307f * square + 1.1226854f) * square - 0.06461125f);
+	}
+	return real_min(light * curve->toe_slope, power);
 }
 #else
-#define coarse_curve curve_apply
+#define curve_within(fidelity, curve, light) ((void)(fidelity), curve_apply(curve, light))
 #endif
 
-INLINE void tone_pixels(const struct plan_tone own, bool coarse, struct real_row row, int count)
+INLINE void tone_pixels(const struct plan_tone own, bool curved, enum fidelity fidelity,
+			struct real_row row, int count)
 {
 	for (int x = 0; x < count; x += REAL_LANES) {
 		real pixel[3];
 
 		load_pixel(&row, x, 3, pixel);
-		tone_apply(&own, own.curved && !coarse, pixel);
+		tone_apply(&own, false, pixel);
 		UNROLLED
 		for (int channel = 0; channel < 3; channel++)
-			pixel[channel] =
-				coarse ? coarse_curve(&own.curve, pixel[channel]) : pixel[channel];
+			if (curved)
+				pixel[channel] = curve_within(fidelity, &own.curve, pixel[channel]);
 		store_pixel(&row, x, 3, pixel);
 	}
 }
 
+/* Resampling has already lost more than CLOSE does, in the floats that place its samples. */
 static void tone(const struct plan *plan, const struct real_row *row, int count)
 {
-	if (plan->tone.coarse_srgb)
-		tone_pixels(plan->tone, true, *row, count);
+	bool resampled = plan->sampler.interpolation != INTERPOLATION_NEAREST &&
+			 !plan->effects.filter.radius;
+
+	if (!plan->tone.curved)
+		tone_pixels(plan->tone, false, FAITHFUL, *row, count);
+	else if (plan->tone.coarse_srgb)
+		tone_pixels(plan->tone, true, COARSE, *row, count);
+	else if (resampled && plan->tone.curve.toe_slope == 12.92f)
+		tone_pixels(plan->tone, true, CLOSE, *row, count);
 	else
-		tone_pixels(plan->tone, false, *row, count);
+		tone_pixels(plan->tone, true, FAITHFUL, *row, count);
 }
