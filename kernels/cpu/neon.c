@@ -5,8 +5,8 @@
 #define VECTOR_BYTES 16
 #include "cpu/simd/types.h"
 
-#define real_min(a, b) vminnmq_f32(a, b)
-#define real_max(a, b) vmaxnmq_f32(a, b)
+#define real_min(a, b) ((real)vminnmq_f32(a, b))
+#define real_max(a, b) ((real)vmaxnmq_f32(a, b))
 #define real_sqrt(value) ((real)vsqrtq_f32(value))
 #define multiply_rounding(a, b) vqrdmulhq_s16(a, b)
 #define shuffle_groups(value, index) vqtbl1q_u8(value, index)
