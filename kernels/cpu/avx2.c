@@ -47,11 +47,21 @@ INLINE __m256i shuffle_words(__m256i value, words index)
 	return (__m256i)shuffle_groups(value, (index & 7) * 0x202 + 0x100);
 }
 
-INLINE void store_three_words(uint8_t *to, const words stream[3])
+/* With @apart, a word's low bytes fill the first half of each group, and its high bytes the rest.
+ */
+INLINE void store_three_words(uint8_t *to, bool apart, const words stream[3])
 {
-	__m256i a = shuffle_words((__m256i)stream[0], 3 * WORD_INDEX);
-	__m256i b = shuffle_words((__m256i)stream[1], 3 * (WORD_INDEX - 1));
-	__m256i c = shuffle_words((__m256i)stream[2], 3 * (WORD_INDEX - 2));
+	__m256i placed[3];
+
+	UNROLLED
+	for (int i = 0; i < 3; i++) {
+		words index = 3 * (WORD_INDEX - (int16_t)i);
+
+		placed[i] = apart ? (__m256i)shuffle_groups(stream[i], (index & 7) * 0x101 + 0x800)
+				  : shuffle_words((__m256i)stream[i], index);
+	}
+
+	__m256i a = placed[0], b = placed[1], c = placed[2];
 	__m256i first = BLEND_THIRDS(a, b, c), second = BLEND_THIRDS(c, a, b),
 		third = BLEND_THIRDS(b, c, a);
 
@@ -105,7 +115,7 @@ INLINE bool load_words_natively(const uint8_t *from, int count, words *stream)
 INLINE bool store_words_natively(uint8_t *to, int count, const words *stream)
 {
 	if (count == 3)
-		store_three_words(to, stream);
+		store_three_words(to, false, stream);
 	if (count != 4)
 		return count == 3;
 
@@ -123,6 +133,22 @@ INLINE bool store_words_natively(uint8_t *to, int count, const words *stream)
 		STORE(to + 32 * half, _mm256_permute2x128_si256(first, second, 0x20));
 		STORE(to + 32 * half + 64, _mm256_permute2x128_si256(first, second, 0x31));
 	}
+	return true;
+}
+
+/* Packing leaves the bytes apart, and one shuffle then does the work of two. */
+#define store_bytes_natively store_bytes_natively
+INLINE bool store_bytes_natively(uint8_t *to, int count, const words *stream)
+{
+	words packed[3];
+
+	if (count != 6)
+		return false;
+	UNROLLED
+	for (ptrdiff_t i = 0; i < 3; i++)
+		packed[i] = (words)_mm256_packus_epi16((__m256i)stream[2 * i],
+						       (__m256i)stream[2 * i + 1]);
+	store_three_words(to, true, packed);
 	return true;
 }
 

@@ -29,7 +29,15 @@ static void find_order(const struct plan *plan, const struct affine *map, struct
 
 	fixed->swapped =
 		only_moves(plan, map, arrangement_is_subsampled(plan->out.arrangement) ? yvu : bgr);
-	fixed->reorders = fixed->swapped || only_moves(plan, map, mono ? gray : same);
+	fixed->way = fixed->swapped || only_moves(plan, map, mono ? gray : same) ? FIXED_REORDERS
+										 : FIXED_MIXES;
+	for (int v = 1; v <= 2 && fixed->way == FIXED_MIXES && !fixed->mirrored; v++) {
+		if (!fixed->gain[0][3 - v] && !fixed->gain[2][v] &&
+		    fixed->offset[0] == fixed->offset[1] && fixed->offset[0] == fixed->offset[2]) {
+			fixed->way = FIXED_DECODES;
+			fixed->swapped = v == 1;
+		}
+	}
 }
 
 /* A crop or a flip only changes where the loops read, as long as pairs of pixels stay pairs. */
@@ -65,19 +73,20 @@ bool plain_plan(const struct plan *plan, struct fixed_map *fixed)
 		return false;
 
 	for (int i = 0; i < 3; i++) {
-		float low = map.row[i][3] = plan->colour.row[i][3] * 255, high = low;
+		float middle = map.row[i][3] = plan->colour.row[i][3] * 255, swing = 0;
 
 		for (int j = 0; j < 3; j++) {
 			map.row[i][j] = plan->colour.row[i][j] * (mosaic ? 1.0f : 255.0f);
-			if (fabsf(map.row[i][j]) * gain_unit >= INT16_MAX)
-				return false;
-			fixed->gain[i][j] = (int16_t)lroundf(map.row[i][j] * gain_unit);
-			*(map.row[i][j] < 0 ? &low : &high) += 255 * map.row[i][j];
+			middle += 128 * map.row[i][j];
+			swing += 128 * fabsf(map.row[i][j]);
 		}
-		if ((fmaxf(-low, high) + 2) * result_unit >= INT16_MAX)
+		/* Where the results fit, so do the gains. */
+		if ((fabsf(middle) + swing + 2) * result_unit >= INT16_MAX)
 			return false;
+		for (int j = 0; j < 3; j++)
+			fixed->gain[i][j] = (int16_t)lroundf(map.row[i][j] * gain_unit);
 		/* Just under a half, since the lanes' own rounding has already leaned upwards. */
-		fixed->offset[i] = (int16_t)floorf((map.row[i][3] + 0.499f) * result_unit);
+		fixed->offset[i] = (int16_t)floorf((middle + 0.499f) * result_unit);
 	}
 	find_order(plan, &map, fixed);
 	return true;
@@ -126,7 +135,7 @@ struct plain_band {
 };
 
 /* Where the step at @x, @y of the output starts in the input. */
-static struct stored_row input_at(const struct plain_band *band, int x, int y)
+SHARED_INLINE struct stored_row input_at(const struct plain_band *band, int x, int y)
 {
 	const struct plan *plan = band->frame->plan;
 	const struct fixed_map *map = band->map;
@@ -149,9 +158,10 @@ static void convert_in_place(const struct plain_band *band, int x, const int y[2
 			     int pixels)
 {
 	const struct cpu_frame *frame = band->frame;
-	struct fixed_rows rows = { .y = { y[0], y[1] } };
+	struct fixed_rows rows;
 
 	for (int i = 0; i < count; i++) {
+		rows.y[i] = y[i];
 		rows.in[i] = input_at(band, x, y[i]);
 		rows.out[i] = row_at(&frame->plan->out, frame->output, x, y[i]);
 	}

@@ -19,17 +19,24 @@ struct spare_step {
 	_Alignas(64) uint8_t bytes[LONGEST_STEP * 16];
 };
 
-/* @x starts a pair of pixels, and a group of packed samples. */
-static inline struct stored_row row_at(const struct plan_side *side,
+/*
+ * @x starts a pair of pixels, and a group of packed samples. The row is built in registers: a wide
+ * load of narrow stores would wait until all of the last row's pixels had reached the cache.
+ */
+SHARED_INLINE struct stored_row row_at(const struct plan_side *side,
 				       const struct camring_image *image, int x, int y)
 {
 	/* Two rows on, since 4:2:0 takes them in pairs. */
 	struct stored_row row = { .ahead = 2 * image->stride[0] };
+	size_t offset[2] = { x ? side_bytes(side, 0, x) : 0,
+			     x && side->planes > 1 ? side_bytes(side, 1, x) : 0 };
 
-	for (int plane = 0; plane < side->planes; plane++)
-		row.plane[plane] = (uint8_t *)image->data[plane] +
-				   side_row(side, plane, y) * image->stride[plane] +
-				   (x ? side_bytes(side, plane, x) : 0);
+	UNROLLED
+	for (int plane = 0; plane < 4; plane++)
+		if (plane < side->planes)
+			row.plane[plane] = (uint8_t *)image->data[plane] +
+					   side_row(side, plane, y) * image->stride[plane] +
+					   offset[plane > 0];
 	return row;
 }
 

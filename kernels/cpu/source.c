@@ -23,7 +23,7 @@ void row_source_forget(struct row_source *source)
 }
 
 /* A sampler that skips rows wants none of those prefetched. */
-static struct stored_row input_row_at(const struct cpu_frame *frame, int x, int y)
+SHARED_INLINE struct stored_row input_row_at(const struct cpu_frame *frame, int x, int y)
 {
 	const struct plan_sampler *sampler = &frame->plan->sampler;
 	struct stored_row row = row_at(&frame->plan->in, frame->input, x, y);

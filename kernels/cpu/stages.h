@@ -32,16 +32,20 @@ struct mosaic_row {
 
 /* A plain 8-bit pipeline: its colour map for 16-bit lanes, and its crop and flip. */
 struct fixed_map {
-	bool reorders;	    /* it leaves values as they are */
-	bool swapped;	    /* and exchanges R with B, or U with V */
-	int16_t gain[3][3]; /* Q13 */
-	int16_t offset[3];  /* Q5, with the rounding half */
+	enum fixed_way {
+		FIXED_MIXES,
+		FIXED_REORDERS, /* it leaves values as they are */
+		FIXED_DECODES,	/* YUV, where the first channel takes no U, and the last no V */
+	} way;
+	bool swapped;	    /* exchanges R with B, or U with V, from what that says */
+	int16_t gain[3][3]; /* of samples less 128 */
+	int16_t offset[3];  /* with the rounding half */
 
 	bool mirrored;	     /* steps run leftwards through the input, and are reversed */
 	int left, top, down; /* the input's first pixel, and the way to its next row */
 };
 
-#define FIXED_GAIN_BITS 13
+#define FIXED_GAIN_BITS 12
 #define FIXED_RESULT_BITS 5
 
 /*

@@ -80,8 +80,12 @@ INLINE struct pairs load_plain(enum arrangement from, const struct plan *plan, b
 	return pairs;
 }
 
-struct fixed_lanes {
-	words gain[3][3], offset[3];
+/* What a loop is compiled for, and its constants. */
+struct converter {
+	enum arrangement from, to;
+	enum fixed_way way;
+	bool swapped;
+	words gain[3][3], offset[3], opaque;
 };
 
 INLINE words word_splat(int value)
@@ -89,119 +93,133 @@ INLINE words word_splat(int value)
 	return (words){ 0 } + (int16_t)value;
 }
 
-/* To FIXED_RESULT_BITS. What two pixels or channels share, the compiler works out once. */
-INLINE void map_pixel(enum arrangement from, enum arrangement to, const struct fixed_lanes *map,
-		      int fraction_bits, words pixel[4])
+/* What two pixels or channels share, the compiler works out once. */
+INLINE void map_pixel(const struct converter *own, int fraction_bits, words pixel[4])
 {
 	/* Luma counts the same in red, green and blue. */
-	bool even_luma = arrangement_is_subsampled(from) && !arrangement_is_subsampled(to);
-	int inputs = from == ARRANGE_MONO ? 1 : 3;
+	bool even_luma =
+		arrangement_is_subsampled(own->from) && !arrangement_is_subsampled(own->to);
+	bool decodes = own->way == FIXED_DECODES;
+	int inputs = own->from == ARRANGE_MONO ? 1 : 3;
 	words in[3];
 
+	_Static_assert(15 + FIXED_RESULT_BITS - FIXED_GAIN_BITS == 8, "samples fill the lanes");
 	UNROLLED
 	for (int j = 0; j < inputs; j++)
-		in[j] = pixel[j] << (15 + FIXED_RESULT_BITS - FIXED_GAIN_BITS - fraction_bits);
+		in[j] = (words)((unsigned_words)pixel[j] << (8 - fraction_bits) ^ 0x8000);
 	UNROLLED
 	for (int i = 0; i < 3; i++) {
-		pixel[i] = map->offset[i];
+		words luma = multiply_rounding(in[0], own->gain[even_luma ? 0 : i][0]),
+		      rest = { 0 };
+
 		UNROLLED
-		for (int j = inputs - 1; j >= 0; j--)
-			pixel[i] +=
-				multiply_rounding(in[j], map->gain[even_luma && j == 0 ? 0 : i][j]);
+		for (int j = 1; j < inputs; j++)
+			if (!decodes || i != 2 * ((j == 2) != own->swapped))
+				rest += multiply_rounding(in[j], own->gain[i][j]);
+		pixel[i] = (decodes ? (luma + own->offset[0]) + rest
+				    : luma + (rest + own->offset[i])) >>
+			   FIXED_RESULT_BITS;
 	}
 }
 
 /* The only orders are as stored, first and last swapped, and chroma swapped. */
-INLINE void reorder_pixel(enum arrangement from, enum arrangement to, bool swapped,
-			  int fraction_bits, words pixel[4])
+INLINE void reorder_pixel(const struct converter *own, int fraction_bits, words pixel[4])
 {
-	int partner = arrangement_is_subsampled(to) ? 1 : 0;
+	int partner = arrangement_is_subsampled(own->to) ? 1 : 0;
 	words last = pixel[2];
 
-	if (from == ARRANGE_MONO) {
+	if (own->from == ARRANGE_MONO) {
 		pixel[1] = pixel[2] = pixel[0];
-	} else if (swapped) {
+	} else if (own->swapped) {
 		pixel[2] = pixel[partner];
 		pixel[partner] = last;
 	}
 	UNROLLED
 	for (int i = 0; i < 3; i++)
-		pixel[i] += (int16_t)(1 << fraction_bits >> 1);
+		pixel[i] = (pixel[i] + (int16_t)(1 << fraction_bits >> 1)) >> fraction_bits;
 }
 
-INLINE words mean_chroma(const struct pairs pairs[2], int rows, int channel, int fraction_bits,
-			 bool shared)
+/* Of @summed pixels, a power of two. */
+INLINE void convert_pixel(const struct converter *own, int summed, words pixel[4])
 {
-	/* Four results could overflow a lane; bare samples cannot, and need their rounding half. */
-	int dropped = fraction_bits ? 2 : 0, count = shared ? rows : 2 * rows;
-	words sum = word_splat(fraction_bits ? 0 : count / 2);
+	int fraction_bits =
+		(own->from == ARRANGE_MOSAIC ? MOSAIC_FRACTION_BITS : 0) + __builtin_ctz(summed);
 
-	UNROLLED
-	for (int i = 0; i < count; i++)
-		sum += pairs[i % rows].at[i / rows][channel] >> dropped;
-	return sum >> (fraction_bits - dropped + __builtin_ctz(count));
+	if (own->way == FIXED_REORDERS)
+		reorder_pixel(own, fraction_bits, pixel);
+	else
+		map_pixel(own, fraction_bits, pixel);
+	pixel[3] |= own->opaque;
 }
 
-INLINE void store_fixed(enum arrangement from, enum arrangement to, struct pairs pairs[2],
-			int fraction_bits, const struct fixed_rows *rows, ptrdiff_t step)
+/* The maps are linear, so shared chroma is that of the mean pixel. */
+INLINE void convert_step(const struct converter *own, struct pairs pairs[2],
+			 const struct stored_row out[2], ptrdiff_t step)
 {
-	int count = output_rows_per_chroma(to);
-	bool shared = arrangement_is_subsampled(from) && !fraction_bits;
-	struct pairs out[2] = { pairs[0], pairs[count - 1] };
+	int rows = output_rows_per_chroma(own->to);
+	bool shares = arrangement_is_subsampled(own->from) && own->way == FIXED_REORDERS;
+	int summed = shares ? rows : 2 * rows;
+	words mean[4] = { 0 };
 
 	UNROLLED
-	for (int row = 0; row < count; row++) {
-		UNROLLED
-		for (int i = 0; i < 6; i++) {
-			bool averaged = arrangement_is_subsampled(to) && i >= 2;
-
-			out[row].at[i % 2][i / 2] =
-				averaged ? mean_chroma(pairs, count, i / 2, fraction_bits, shared)
-					 : pairs[row].at[i % 2][i / 2] >> fraction_bits;
+	for (int i = 0; i < 3 * summed; i++)
+		mean[i % 3] += pairs[i / 3 % rows].at[i / 3 / rows][i % 3];
+	convert_pixel(own, summed, mean);
+	UNROLLED
+	for (int row = 0; row < rows; row++) {
+		convert_pixel(own, 1, pairs[row].at[0]);
+		convert_pixel(own, 1, pairs[row].at[1]);
+		if (arrangement_is_subsampled(own->to)) {
+			pairs[row].at[0][1] = mean[1];
+			pairs[row].at[0][2] = mean[2];
 		}
-		store_pairs(to, SAMPLE_U8, &out[row], &rows->out[row], row ? 1 : 3, step);
+		store_pairs(own->to, SAMPLE_U8, &pairs[row], &out[row], row ? 1 : 3, step);
 	}
 }
 
-INLINE void convert_steps(enum arrangement from, enum arrangement to, bool reorders,
-			  const struct plan *shared_plan, const struct fixed_map *map,
+/*
+ * Two rows that prefetch side by side defeat the hardware, which follows one stream in a page. So
+ * they take turns along the coming pair as one.
+ */
+INLINE void prefetch_in_turn(struct stored_row rows[2], size_t step_bytes)
+{
+	rows[0].ahead += step_bytes;
+	rows[1].ahead = rows[0].ahead + step_bytes - (rows[1].plane[0] - rows[0].plane[0]);
+}
+
+INLINE void convert_steps(enum arrangement from, enum arrangement to, enum fixed_way way,
+			  bool swapped, const struct plan *shared_plan, const struct fixed_map *map,
 			  const struct fixed_rows *shared_rows, int count)
 {
 	/* Copies, since a store through a byte pointer could change the originals. */
 	const struct plan plan = { .mosaic.green_first = shared_plan->mosaic.green_first };
-	const struct fixed_rows rows = *shared_rows;
-	const bool swapped = map->swapped && to != ARRANGE_MONO, mirrored = map->mirrored;
-	const words opaque = word_splat(shared_plan->keeps_alpha ? 0 : 255);
-	int fraction_bits = from == ARRANGE_MOSAIC ? MOSAIC_FRACTION_BITS : 0;
-	struct fixed_lanes lanes;
+	struct fixed_rows rows = *shared_rows;
+	const bool mirrored = way != FIXED_DECODES && map->mirrored;
+	struct converter own = {
+		from, to, way, swapped,
+		.opaque = word_splat(from == ARRANGE_QUAD && shared_plan->keeps_alpha ? 0 : 255)
+	};
 
 	UNROLLED
 	for (int i = 0; i < 9; i++) {
-		lanes.gain[i / 3][i % 3] = word_splat(map->gain[i / 3][i % 3]);
-		lanes.offset[i / 3] = word_splat(map->offset[i / 3]);
+		own.gain[i / 3][i % 3] = word_splat(map->gain[i / 3][i % 3]);
+		own.offset[i / 3] = word_splat(map->offset[i / 3]);
 	}
 	for (ptrdiff_t step = 0; step < count / STEP; step++) {
 		struct pairs pairs[2];
 
+		if (output_rows_per_chroma(to) == 2 && from != ARRANGE_MOSAIC &&
+		    arrangement_planes(from) == 1) {
+			prefetch_in_turn(rows.in, storage_bytes(from, SAMPLE_U8, 0, (size_t)STEP));
+			prefetch_in_turn(rows.out, (size_t)STEP);
+		}
 		UNROLLED
-		for (int row = 0; row < output_rows_per_chroma(to); row++) {
+		for (int row = 0; row < output_rows_per_chroma(to); row++)
 			pairs[row] =
 				from == ARRANGE_MOSAIC
 					? load_bilinear(&plan, &rows.in[row], rows.y[row], step)
 					: load_plain(from, &plan, mirrored, &rows.in[row], step);
-			UNROLLED
-			for (int parity = 0; parity < 2; parity++) {
-				words *pixel = pairs[row].at[parity];
-
-				if (reorders)
-					reorder_pixel(from, to, swapped, fraction_bits, pixel);
-				else
-					map_pixel(from, to, &lanes, fraction_bits, pixel);
-				pixel[3] |= opaque;
-			}
-		}
-		store_fixed(from, to, pairs, reorders ? fraction_bits : FIXED_RESULT_BITS, &rows,
-			    step);
+		convert_step(&own, pairs, rows.out, step);
 	}
 }
 
@@ -213,16 +231,30 @@ INLINE bool fixed_can_reorder(enum arrangement from, enum arrangement to)
 		       : arrangement_is_subsampled(from) == arrangement_is_subsampled(to);
 }
 
+INLINE void convert_between(enum arrangement from, enum arrangement to, const struct plan *plan,
+			    const struct fixed_map *map, const struct fixed_rows *rows, int count)
+{
+	bool decodes = arrangement_is_subsampled(from) &&
+		       (to == ARRANGE_TRIPLE || to == ARRANGE_QUAD) && map->way == FIXED_DECODES;
+
+	if (decodes && map->swapped)
+		convert_steps(from, to, FIXED_DECODES, true, plan, map, rows, count);
+	else if (decodes)
+		convert_steps(from, to, FIXED_DECODES, false, plan, map, rows, count);
+	else if (fixed_can_reorder(from, to) && map->way == FIXED_REORDERS)
+		convert_steps(from, to, FIXED_REORDERS, map->swapped && to != ARRANGE_MONO, plan,
+			      map, rows, count);
+	else
+		convert_steps(from, to, FIXED_MIXES, false, plan, map, rows, count);
+}
+
 INLINE void convert_from(enum arrangement from, const struct plan *plan,
 			 const struct fixed_map *map, const struct fixed_rows *rows, int count)
 {
 	switch (plan->out.arrangement) {
-#define X(to, sample)                                                                     \
-	case ARRANGE_##to:                                                                \
-		if (fixed_can_reorder(from, ARRANGE_##to) && map->reorders)               \
-			convert_steps(from, ARRANGE_##to, true, plan, map, rows, count);  \
-		else                                                                      \
-			convert_steps(from, ARRANGE_##to, false, plan, map, rows, count); \
+#define X(to, sample)                                                        \
+	case ARRANGE_##to:                                                   \
+		convert_between(from, ARRANGE_##to, plan, map, rows, count); \
 		break;
 		FIXED_OUTPUTS(X)
 #undef X

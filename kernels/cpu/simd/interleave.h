@@ -108,6 +108,10 @@ INLINE void transpose_groups(real v[4])
 #define store_words_natively(to, count, stream) false
 #endif
 
+#ifndef store_bytes_natively
+#define store_bytes_natively(to, count, stream) false
+#endif
+
 INLINE void load_words(const uint8_t *from, int count, words *stream)
 {
 	if (!load_words_natively(from, count, stream))

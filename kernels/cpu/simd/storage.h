@@ -35,7 +35,7 @@ INLINE words load_packed(enum sample_type type, const uint8_t *from)
 
 INLINE words low_bytes(words value)
 {
-	return value & 255;
+	return (words)((unsigned_words)value & 255);
 }
 
 INLINE words high_bytes(words value)
@@ -74,7 +74,7 @@ INLINE void store_samples(enum sample_type type, uint8_t *to, int count, const w
 		store_words(to, count, sample);
 	} else if (count == 1) {
 		STORE(to, __builtin_convertvector(join_bytes(sample[0], (words){ 0 }), half_bytes));
-	} else {
+	} else if (!store_bytes_natively(to, count, sample)) {
 		UNROLLED
 		for (int i = 0; i < count; i += 2)
 			word[i / 2] = join_bytes(sample[i], sample[i + 1]);
