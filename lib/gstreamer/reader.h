@@ -15,7 +15,7 @@ struct reader {
 /*
  * As camring_open(). Up to @lendable frames may be downstream without a copy. While @interrupt_fd
  * is readable, camring_acquire() gives -EINTR rather than sleep; polling camring_fd() beside it
- * would cost each frame a sixth more.
+ * would add a tenth to the latency.
  */
 int reader_open(const char *name, unsigned lendable, int interrupt_fd, struct reader **reader);
 
