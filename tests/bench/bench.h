@@ -28,6 +28,8 @@ struct row {
 	const char *label;	    /* for @keys */
 	const char *keys;	    /* of the output */
 	const char *operation;	    /* what peers know it by, if not by its output */
+	const char *camera;	    /* further keys of the input, or NULL */
+	bool unproven;		    /* the reference has no formula for it */
 };
 
 /* The longest that camring should take, as a multiple of the fastest peer or else of the limit. */
@@ -79,8 +81,11 @@ struct race {
 	struct camring_error error;
 };
 
-/* rows.c: the main rows, or with @all every input and output too. NULL past the last. */
+/* rows.c: the main rows, or with @all every input, output and operation too. NULL past the last. */
 const struct row *row_get(size_t index, bool all);
+
+/* As ref_format_find(), with the two that the reference cannot convert. */
+const struct ref_format *row_format(const char *name);
 
 /* race.c */
 void race_enter(struct race *race, struct entrant entrant);

@@ -34,8 +34,10 @@ static struct difference differ(const struct race *race, const struct frame *exp
 			int row = ref_rows(&got->format, plane, y + 1) - 1;
 
 			for (int i = 0; i < samples; i++) {
-				double error = fabs(frame_get(got, plane, row, i) -
-						    frame_get(expected, plane, row, i));
+				double ours = frame_get(got, plane, row, i),
+				       theirs = frame_get(expected, plane, row, i);
+				double error =
+					isnan(ours) && isnan(theirs) ? 0 : fabs(ours - theirs);
 
 				worst = MAX(worst, error);
 				sum += error;
@@ -70,7 +72,7 @@ static bool check_camring(struct race *race, const char *name, struct frame *pro
 	struct frame *output = race->frames[CAMRING_OUTPUT];
 	struct verdict verdict;
 
-	if (develops(race)) {
+	if (develops(race) || race->row->unproven) {
 		if (!convert_portably(race, proven))
 			return false;
 

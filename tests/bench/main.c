@@ -65,7 +65,7 @@ static struct recipe recipe_of(const struct row *row, const char *size)
 {
 	struct recipe recipe = { 0 };
 	int width = atoi(size);
-	size_t row_bytes = ref_row_bytes(ref_format_find(row->input), 0, width);
+	size_t row_bytes = ref_row_bytes(row_format(row->input), 0, width);
 
 	recipe_add(&recipe, CAMRING_INPUT, "format=%s size=%.*s", row->input,
 		   (int)strcspn(size, "+"), size);
@@ -75,6 +75,8 @@ static struct recipe recipe_of(const struct row *row, const char *size)
 		recipe_add(&recipe, CAMRING_INPUT,
 			   "intrinsics=%d,%d,%d,%d distortion=-0.2,0.05,0.001,0.001", width, width,
 			   width / 2, width / 4);
+	if (row->camera)
+		recipe_add(&recipe, CAMRING_INPUT, "%s", row->camera);
 	recipe_add(&recipe, CAMRING_OUTPUT, "format=%s %s", row->output, row->keys);
 	return recipe;
 }
@@ -156,7 +158,7 @@ int main(int argc, char **argv)
 	static const struct argp_option flags[] = {
 		{ "sizes", 's', "LIST", 0,
 		  "WxH,WxH... or all; WxH+ pads the input's rows (default: " USUAL_SIZES ")" },
-		{ "all", 'a', NULL, 0, "Add every input and every output to the main rows" },
+		{ "all", 'a', NULL, 0, "Add every input, output and operation to the main rows" },
 		{ "time", 't', "MS", 0, "How long to time each row (default: 150)" },
 		{ 0 },
 	};

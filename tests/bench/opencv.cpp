@@ -17,8 +17,9 @@ static const struct opencv_call {
 	int input_type;
 	int code; // for cvtColor(), or AS_IT_IS
 } calls[] = {
-	{ "yuyv", "rgb8 rgb32f tensor linear area flip rotate undistort", CV_8UC2,
+	{ "yuyv", "rgb8 rgb32f tensor linear area crop flip rotate undistort", CV_8UC2,
 	  COLOR_YUV2RGB_YUYV },
+	{ "yuyv", "sobel", CV_8UC2, COLOR_YUV2GRAY_YUYV },
 	{ "yuyv", "bgr8", CV_8UC2, COLOR_YUV2BGR_YUYV },
 	{ "yuyv", "rgba8", CV_8UC2, COLOR_YUV2RGBA_YUYV },
 	{ "yuyv", "bgra8", CV_8UC2, COLOR_YUV2BGRA_YUYV },
@@ -33,19 +34,22 @@ static const struct opencv_call {
 	{ "nv12", "rgba8", CV_8UC1, COLOR_YUV2RGBA_NV12 },
 	{ "nv12", "bgra8", CV_8UC1, COLOR_YUV2BGRA_NV12 },
 	{ "nv12", "gray8", CV_8UC1, COLOR_YUV2GRAY_NV12 },
-	{ "i420", "rgb8", CV_8UC1, COLOR_YUV2RGB_I420 },
+	{ "i420", "rgb8 tensor", CV_8UC1, COLOR_YUV2RGB_I420 },
 	{ "rgb8", "bgr8", CV_8UC3, COLOR_RGB2BGR },
 	{ "rgb8", "gray8", CV_8UC3, COLOR_RGB2GRAY },
 	{ "bgra8", "rgb8", CV_8UC4, COLOR_BGRA2RGB },
-	{ "bayer-rggb8", "rgb8 developed tensor", CV_8UC1, COLOR_BayerBG2RGB },
+	{ "bayer-rggb8", "rgb8 developed tensor undistort", CV_8UC1, COLOR_BayerBG2RGB },
 	{ "bayer-rggb8", "bgr8", CV_8UC1, COLOR_BayerBG2BGR },
 	{ "bayer-rggb8", "rgba8", CV_8UC1, COLOR_BayerBG2RGBA },
 	{ "bayer-rggb8", "bgra8", CV_8UC1, COLOR_BayerBG2BGRA },
 	{ "bayer-rggb8", "gray8", CV_8UC1, COLOR_BayerBG2GRAY },
-	{ "bayer-rggb10 bayer-rggb16", "rgb16 developed", CV_16UC1, COLOR_BayerBG2RGB },
-	{ "rgb8", "linear cubic area rotate affine undistort box", CV_8UC3, AS_IT_IS },
-	{ "gray8", "sobel colormap", CV_8UC1, AS_IT_IS },
-	{ "gray16", "colormap", CV_16UC1, AS_IT_IS },
+	{ "bayer-rggb10 bayer-rggb16", "rgb16 developed tensor", CV_16UC1, COLOR_BayerBG2RGB },
+	{ "rgb8",
+	  "tensor nearest linear cubic area enlarged upside-down rotate affine perspective "
+	  "nearest-warp cubic-warp undistort box wide-box",
+	  CV_8UC3, AS_IT_IS },
+	{ "gray8", "sobel threshold colormap undistort", CV_8UC1, AS_IT_IS },
+	{ "gray16", "linear colormap", CV_16UC1, AS_IT_IS },
 };
 
 static void make_tensor(const race *race, const Mat &rgb, const camring_image &out)
@@ -64,7 +68,8 @@ static void make_tensor(const race *race, const Mat &rgb, const camring_image &o
 		plane.colRange(0, box.x).setTo(-to.mean[i] / to.std[i]);
 		plane.colRange(box.x + box.width, plane.cols).setTo(-to.mean[i] / to.std[i]);
 		channels[i].convertTo(plane(Rect(box.x, box.y, box.width, box.height)), CV_32F,
-				      1 / (255 * to.std[i]), -to.mean[i] / to.std[i]);
+				      1 / (((1 << to.in.format.bits) - 1) * to.std[i]),
+				      -to.mean[i] / to.std[i]);
 	}
 }
 
@@ -91,6 +96,10 @@ static void colour_map(const effects &map, const Mat &input, Mat &output)
 static void operate(const conversion &to, const Mat &input, Mat &output)
 {
 	const framing_keys &framing = to.framing;
+	int method = framing.interpolation == REF_CUBIC	    ? INTER_CUBIC
+		     : framing.interpolation == REF_NEAREST ? INTER_NEAREST
+		     : framing.interpolation == REF_AREA    ? INTER_AREA
+							    : INTER_LINEAR;
 
 	if (to.effects.has_palette)
 		colour_map(to.effects, input, output);
@@ -100,17 +109,20 @@ static void operate(const conversion &to, const Mat &input, Mat &output)
 		blur(input, output, Size(1, 1) * (2 * to.effects.radius + 1));
 	else if (framing.undistort)
 		remap(input, output, fixed_map, fixed_fractions, INTER_LINEAR);
+	else if (!std::isnan(to.effects.threshold))
+		threshold(input, output, 255 * to.effects.threshold, 255, THRESH_BINARY);
+	else if (framing.warp[6] != 0)
+		warpPerspective(input, output, Mat(3, 3, CV_64F, (void *)framing.warp),
+				output.size(), method);
 	else if (framing.warped)
-		warpAffine(input, output, Mat(2, 3, CV_64F, (void *)framing.warp), output.size());
+		warpAffine(input, output, Mat(2, 3, CV_64F, (void *)framing.warp), output.size(),
+			   method);
 	else if (framing.quarter_turns)
 		rotate(input, output, ROTATE_90_CLOCKWISE);
-	else if (framing.flip_x)
-		cv::flip(input, output, 1);
+	else if (framing.flip_x || framing.flip_y)
+		cv::flip(input, output, framing.flip_x);
 	else
-		resize(input, output, output.size(), 0, 0,
-		       framing.interpolation == REF_CUBIC  ? INTER_CUBIC
-		       : framing.interpolation == REF_AREA ? INTER_AREA
-							   : INTER_LINEAR);
+		resize(input, output, output.size(), 0, 0, method);
 }
 
 static bool run(race *race, const entrant *entrant, int slot)
@@ -128,14 +140,18 @@ static bool run(race *race, const entrant *entrant, int slot)
 	Mat output(out.height, out.width, CV_MAKETYPE(depth, strlen(out.format.planes[0])),
 		   to.data[0], to.stride[0]);
 
-	bool operates = race->row->operation && race->row->kind == ROW_OTHER;
+	const double *crop = race->conversion.framing.crop;
+	bool crops = crop[2] < in.width, only_crops = crops && crop[2] == out.width;
+	bool operates = race->row->operation && race->row->kind == ROW_OTHER && !only_crops;
 
+	if (crops)
+		input = input(Rect(crop[0], crop[1], crop[2], crop[3]));
 	if (call->code != AS_IT_IS)
 		cvtColor(input, depth == input.depth() && !operates ? output : aside, call->code);
 	if (operates)
 		operate(race->conversion, call->code == AS_IT_IS ? input : aside, output);
 	else if (race->row->kind == ROW_TENSOR)
-		make_tensor(race, aside, to);
+		make_tensor(race, call->code == AS_IT_IS ? input : aside, to);
 	else if (depth == CV_32F)
 		aside.convertTo(output, depth, 1.0 / 255);
 	return true;
@@ -145,6 +161,10 @@ void opencv_enter(race *race)
 {
 	if (race->conversion.in.width % 2 || race->conversion.in.height % 2)
 		return;
+	// It would read the noise above a 10-bit sample as part of it.
+	bool unchecked = race->conversion.in.format.coding == REF_WORD &&
+			 race->conversion.in.format.bits < 16;
+
 	setNumThreads(0);
 	if (race->conversion.framing.undistort) {
 		int width = race->conversion.out.width, height = race->conversion.out.height;
@@ -156,7 +176,13 @@ void opencv_enter(race *race)
 	}
 	for (const opencv_call &call : calls)
 		if (race_is(race, call.input, call.outputs))
-			race_enter(race, entrant{ "OpenCV", entrant::ROLE_PEER, run, &call });
+			race_enter(race, entrant{ "OpenCV",
+						  entrant::ROLE_PEER,
+						  run,
+						  &call,
+						  nullptr,
+						  {},
+						  unchecked });
 }
 
 const char *opencv_version(void)

@@ -96,12 +96,15 @@ static void measure_work(struct race *race)
 {
 	const struct conversion *conversion = &race->conversion;
 	const struct camring_picture *input = &race->pictures[CAMRING_INPUT];
+	const double *crop = conversion->framing.crop;
 	bool luma_only = conversion->out.format.model == REF_GRAY && input->planes > 1;
 
 	race->letterbox = ref_picture_box(conversion);
 	race->read_bytes = luma_only ? input->offset[1] : input->size;
+	if (!conversion->framing.warped)
+		race->read_bytes *= crop[2] * crop[3] / input->width / input->height;
 	if (conversion->framing.interpolation == REF_LINEAR)
-		race->read_bytes *= MIN(1, 2.0 * race->letterbox.height / input->height);
+		race->read_bytes *= MIN(1, 2.0 * race->letterbox.height / crop[3]);
 }
 
 /* Peers place their samples a little differently, which on pure noise makes another picture. */
@@ -132,6 +135,10 @@ static bool describe(struct race *race)
 	    recipe_plan(&race->recipe, engine, &pipeline, &race->error) < 0)
 		return false;
 	race->conversion = recipe_read(&race->recipe);
+	if (race->row->unproven) {
+		race->conversion.in.format = *row_format(race->row->input);
+		race->conversion.out.format = *row_format(race->row->output);
+	}
 	for (int side = CAMRING_INPUT; side <= CAMRING_OUTPUT; side++) {
 		race->pictures[side] = *camring_pipeline_picture(pipeline, side);
 		race->frames[side] = frame_like(side == CAMRING_INPUT ? &race->conversion.in

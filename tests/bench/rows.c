@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
+#include <string.h>
+
 #include "bench.h"
 
 #define BILINEAR "develop=off demosaic=bilinear"
 #define FIXED_RAW                                                    \
 	"black_level=8 white_balance=1.8,1,1.5 gain=1.2 gamma=srgb " \
 	"color_matrix=1.6,-0.4,-0.2,-0.3,1.5,-0.2,0,-0.5,1.5"
+#define AFFINE "affine=1.05,0.1,-60,-0.1,1.05,40"
 #define TENSOR                                                        \
 	"size=640x640 fit=letterbox interpolation=linear layout=chw " \
 	"mean=0.485,0.456,0.406 std=0.229,0.224,0.225"
@@ -51,7 +54,7 @@ static const struct row main_rows[] = {
 	OPERATION("yuyv", "rgb8", "flip", "flip=horizontal"),
 	OPERATION("rgb8", "rgb8", "rotate", "rotate=90"),
 	OPERATION("yuyv", "rgb8", "rotate", "rotate=90"),
-	OPERATION("rgb8", "rgb8", "affine", "affine=1.05,0.1,-60,-0.1,1.05,40 interpolation=linear"),
+	OPERATION("rgb8", "rgb8", "affine", AFFINE " interpolation=linear"),
 	OPERATION("rgb8", "rgb8", "undistort", "undistort=yes interpolation=linear"),
 	OPERATION("yuyv", "rgb8", "undistort", "undistort=yes interpolation=linear"),
 	OPERATION("rgb8", "rgb8", "box", "filter=box filter_radius=2"),
@@ -60,7 +63,47 @@ static const struct row main_rows[] = {
 	OPERATION("gray8", "rgb8", "colormap", "colormap=turbo"),
 	OPERATION("gray16", "rgb8", "colormap", "colormap=turbo colormap_range=0,65535"),
 };
+
+#define UNPROVEN(input, output, name, keys, camera) { ROW_OTHER, input, output, name, keys, name, camera, true }
+
+static const struct row further_operations[] = {
+	{ ROW_TENSOR, "rgb8", "rgb32f", "tensor", TENSOR, "tensor" },
+	{ ROW_TENSOR, "i420", "rgb32f", "tensor", TENSOR, "tensor" },
+	{ ROW_TENSOR, "yuyv", "rgb16f", "tensor", TENSOR, "half-tensor" },
+	{ ROW_TENSOR, "bayer-rggb10", "rgb32f", "tensor", TENSOR " " BILINEAR, "tensor" },
+	OPERATION("yuyv", "rgb8", "adjusted", "hue=20 saturation=1.2 contrast=1.1"),
+	OPERATION("yuyv", "rgb8", "crop", "crop=32,16,256x192"),
+	OPERATION("rgb8", "rgb8", "upside-down", "flip=vertical"),
+	OPERATION("rgb8", "rgb8", "nearest", "size=1280x720 interpolation=nearest"),
+	OPERATION("rgb8", "rgb8", "enlarged", "crop=0,0,320x180 size=1920x1080 interpolation=linear"),
+	OPERATION("gray16", "gray16", "linear", "size=1280x720 interpolation=linear"),
+	OPERATION("nv12", "nv12", "scaled", "size=1280x720"),
+	OPERATION("rgb8", "rgb8", "perspective",
+		  "perspective=1.05,0.1,-60,-0.1,1.05,40,0.00002,0.00001,1 interpolation=linear"),
+	OPERATION("rgb8", "rgb8", "nearest-warp", AFFINE " interpolation=nearest"),
+	OPERATION("rgb8", "rgb8", "cubic-warp", AFFINE " interpolation=cubic"),
+	OPERATION("gray8", "gray8", "undistort", "undistort=yes interpolation=linear"),
+	OPERATION("bayer-rggb8", "rgb8", "undistort", "undistort=yes interpolation=linear " BILINEAR),
+	{ ROW_OTHER, "rgb8", "rgb8", "fisheye", "undistort=yes interpolation=linear", "undistort",
+	  "distortion_model=fisheye" },
+	OPERATION("rgb8", "rgb8", "wide-box", "filter=box filter_radius=8"),
+	OPERATION("gray8", "gray8", "threshold", "threshold=0.45"),
+	UNPROVEN("z16", "rgb8", "automatic-colormap", "colormap=turbo", NULL),
+	UNPROVEN("flow32f", "rgb8", "flow", "colormap_range=0,1", NULL),
+	UNPROVEN("z16", "xyz32f", "points", "", "intrinsics=600,600,160,120"),
+	UNPROVEN("yuyv", "rgb8", "masked", "", "mask=32,16,256x192"),
+	UNPROVEN("yuyv", "rgb8", "drawn-on", "rectangle=32,16,256x192 circle=160,120,50 text=camring", NULL),
+};
 /* clang-format on */
+
+const struct ref_format *row_format(const char *name)
+{
+	static const struct ref_format flow = { "flow32f", REF_RGB, REF_FLOAT, 32, { "RG" } };
+
+	return strcmp(name, flow.name) == 0
+		       ? &flow
+		       : ref_format_find(strcmp(name, "xyz32f") == 0 ? "rgb32f" : name);
+}
 
 /* Every format to rgb8, then YUYV to every output; a mosaic comes from its like instead. */
 static struct row further_row(size_t index)
@@ -84,6 +127,9 @@ const struct row *row_get(size_t index, bool all)
 	if (index < ARRAY_SIZE(main_rows))
 		return &main_rows[index];
 	index -= ARRAY_SIZE(main_rows);
+	if (all && index < ARRAY_SIZE(further_operations))
+		return &further_operations[index];
+	index -= ARRAY_SIZE(further_operations);
 	if (!all || index >= 2 * ref_format_count)
 		return NULL;
 	further = further_row(index);

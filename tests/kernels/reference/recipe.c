@@ -217,6 +217,7 @@ struct conversion recipe_read(const struct recipe *recipe)
 {
 	const char *input = recipe->keys[CAMRING_INPUT], *output = recipe->keys[CAMRING_OUTPUT];
 	struct conversion to = {
+		.in.format = *ref_format_find("rgb8"),
 		.out.format = *ref_format_find("rgb8"),
 		.native = says(output, "format", "native"),
 		.std = { 1, 1, 1 },
