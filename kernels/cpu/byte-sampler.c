@@ -223,7 +223,7 @@ void byte_sampler_init(struct byte_sampler *sampler, const struct plan *plan, in
 	if (!suits(plan))
 		return;
 	taps->balanced = mosaic && !(plan->in.sample == SAMPLE_U8 && mosaic_is_untouched(plan));
-	taps->vectors = DIV_ROUND_UP(width, lanes);
+	taps->vectors = ROUND_UP(width, LONGEST_STEP / 4) / lanes;
 	taps->picks = mosaic ? 2 : sampled_channels(plan);
 	taps->weights = mosaic ? 2 * MOSAIC_ROLES : 1;
 	taps->planes = MIN(plan->in.planes, taps->picks);

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#define MOSAIC_ROWS 4
+#define MOSAIC_ROWS 5 /* around a pair, and one that is still being stored */
 #define MOSAIC_MARGIN LONGEST_STEP
 
 static bool is_near(float value, float wanted)
@@ -59,8 +59,10 @@ static bool find_place(const struct plan *plan, struct fixed_map *fixed)
 
 bool plain_plan(const struct plan *plan, struct fixed_map *fixed)
 {
-	const float gain_unit = 1 << FIXED_GAIN_BITS, result_unit = 1 << FIXED_RESULT_BITS;
 	bool mosaic = plan->source != SOURCE_PIXELS;
+	const float gain_unit = (float)(1 << (FIXED_GAIN_BITS + mosaic)),
+		    result_unit = 1 << FIXED_RESULT_BITS;
+	const float centre = mosaic ? 0 : 128;
 	struct affine map;
 
 	if (!find_place(plan, fixed) || plan->in.sample != SAMPLE_U8 ||
@@ -73,20 +75,20 @@ bool plain_plan(const struct plan *plan, struct fixed_map *fixed)
 		return false;
 
 	for (int i = 0; i < 3; i++) {
-		float middle = map.row[i][3] = plan->colour.row[i][3] * 255, swing = 0;
+		float offset = map.row[i][3] = plan->colour.row[i][3] * 255, swing = 0;
 
 		for (int j = 0; j < 3; j++) {
 			map.row[i][j] = plan->colour.row[i][j] * (mosaic ? 1.0f : 255.0f);
-			middle += 128 * map.row[i][j];
-			swing += 128 * fabsf(map.row[i][j]);
+			offset += centre * map.row[i][j];
+			swing += (256 - centre) * fabsf(map.row[i][j]);
 		}
 		/* Where the results fit, so do the gains. */
-		if ((fabsf(middle) + swing + 2) * result_unit >= INT16_MAX)
+		if ((fabsf(offset) + swing + 2) * result_unit >= INT16_MAX)
 			return false;
 		for (int j = 0; j < 3; j++)
 			fixed->gain[i][j] = (int16_t)lroundf(map.row[i][j] * gain_unit);
 		/* Just under a half, since the lanes' own rounding has already leaned upwards. */
-		fixed->offset[i] = (int16_t)floorf((middle + 0.499f) * result_unit);
+		fixed->offset[i] = (int16_t)floorf((offset + 0.499f) * result_unit);
 	}
 	find_order(plan, &map, fixed);
 	return true;
@@ -143,15 +145,19 @@ SHARED_INLINE struct stored_row input_at(const struct plain_band *band, int x, i
 	if (plan->source != SOURCE_PIXELS) {
 		struct stored_row kept = mosaic_rows(plan, band->scratch, x, y);
 		struct stored_row coming =
-			row_at(&plan->in, band->frame->input, x, MIN(y + 3, plan->in.height - 1));
+			row_at(&plan->in, band->frame->input, x, MIN(y + 4, plan->in.height - 1));
 
 		kept.ahead = (uintptr_t)coming.plane[0] - (uintptr_t)kept.plane[0];
 		return kept;
 	}
-	return row_at(&plan->in, band->frame->input,
-		      map->left +
-			      (map->mirrored ? plan->out.width - band->frame->stages->step - x : x),
-		      map->top + map->down * y);
+
+	struct stored_row row = row_at(
+		&plan->in, band->frame->input,
+		map->left + (map->mirrored ? plan->out.width - band->frame->stages->step - x : x),
+		map->top + map->down * y);
+
+	row.ahead = map->down < 0 ? -row.ahead : row.ahead;
+	return row;
 }
 
 static void convert_in_place(const struct plain_band *band, int x, const int y[2], int count,
@@ -205,7 +211,7 @@ void plain_convert(const struct cpu_frame *frame, const struct fixed_map *map, u
 	for (int y = top; y < bottom; y += count) {
 		int last = MIN(y + count, bottom) - 1;
 
-		while (frame->plan->source != SOURCE_PIXELS && next_kept <= last + 1)
+		while (frame->plan->source != SOURCE_PIXELS && next_kept <= last + 2)
 			mosaic_keep(frame, scratch, next_kept++);
 		convert_rows(&band, (int[]){ y, last }, count);
 	}

@@ -30,6 +30,8 @@ SHARED_INLINE struct stored_row input_row_at(const struct cpu_frame *frame, int 
 
 	if (sampler->y.span == 1 && fabsf(sampler->y.step) > 2)
 		row.ahead = (uintptr_t)lroundf(sampler->y.step) * frame->input->stride[0];
+	else if (sampler->y.step < 0)
+		row.ahead = -row.ahead;
 	return row;
 }
 

@@ -38,7 +38,7 @@ struct fixed_map {
 		FIXED_DECODES,	/* YUV, where the first channel takes no U, and the last no V */
 	} way;
 	bool swapped;	    /* exchanges R with B, or U with V, from what that says */
-	int16_t gain[3][3]; /* of samples less 128 */
+	int16_t gain[3][3]; /* of samples less 128; of a mosaic's as they are, with a bit more */
 	int16_t offset[3];  /* with the rounding half */
 
 	bool mirrored;	     /* steps run leftwards through the input, and are reversed */
@@ -83,8 +83,8 @@ enum { AS_COLOUR, AS_GREEN, AS_NEXT_GREEN, MOSAIC_ROLES };
  * four lanes have a window of 16 bytes in each plane, and each lane weighs two samples from it.
  */
 struct byte_taps {
-	int vectors, terms;
-	bool balanced; /* a mosaic comes as words, with a plane for each column parity */
+	int vectors, terms; /* the vectors fill whole cache lines */
+	bool balanced;	    /* a mosaic comes as words, with a plane for each column parity */
 	int planes, picks, weights; /* vectors of each in a term */
 	int32_t *window;
 	int *like;	 /* the vector whose picks and weights each one uses */

@@ -6,6 +6,7 @@
 
 /* For a loop whose count is a small constant in some places, and a variable in others. */
 #define PARTLY_UNROLLED _Pragma("GCC unroll 4")
+#define UNROLLED_TWICE _Pragma("GCC unroll 2")
 
 /* What a loop is compiled for. */
 struct byte_shape {
@@ -108,43 +109,44 @@ INLINE void add_row(struct byte_shape shape, const struct byte_taps *taps, size_
 	}
 }
 
-/* Floats in three planes fill a cache line of each for every 16 pixels. */
-INLINE void prefetch_written(const struct lookahead *written, size_t vector, size_t at)
+INLINE void sample_vector(struct byte_shape shape, const struct byte_taps *taps, size_t vector,
+			  const struct byte_rows *rows, int pairs, const struct real_row *out)
 {
-	const size_t each = MAX(WRITTEN_STREAMS * GROUPS / 4, 2);
+	/* Adding to -0 changes nothing, so the compiler drops it. */
+	real pixel[4] = { -(real){ 0 }, -(real){ 0 }, -(real){ 0 }, -(real){ 0 } };
 
-	UNROLLED
-	for (size_t i = 0; i < each; i++)
-		prefetch(written->stream[vector % (WRITTEN_STREAMS / each) * each + i] + at);
+	for (ptrdiff_t pair = 0; pair < pairs; pair++) {
+		add_row(shape, taps, vector, &rows->row[2 * pair], 0, pixel);
+		add_row(shape, taps, vector, &rows->row[2 * pair + 1], 1, pixel);
+	}
+	store_pixel(out, vector * REAL_LANES, shape.channels, pixel);
 }
 
+/* By the cache line of floats, since each of a tensor's streams needs one prefetch for that. */
 INLINE void sample_vectors(struct byte_shape shape, struct byte_taps taps, int terms,
 			   struct byte_rows rows, int pairs, struct real_row out)
 {
+	const size_t per_line = CACHE_LINE_BYTES / VECTOR_BYTES;
 	/* Enough to cover what the windows can reach. */
-	unsigned fetches = terms * pairs * (1 + shape.mosaic) * MAX(GROUPS / 2, 1);
-	unsigned pace[3], written_pace = (unsigned)rows.written->bytes / taps.vectors;
+	unsigned lines = taps.vectors / per_line, fetches = 2 * terms * pairs * (1 + shape.mosaic);
+	unsigned pace[3], written_pace = (unsigned)rows.written->bytes / lines;
 
 	taps.terms = terms;
 	UNROLLED
 	for (int plane = 0; plane < shape.planes; plane++)
-		pace[plane] = (unsigned)rows.coming_bytes[plane] / (taps.vectors * fetches) + 1;
-	for (size_t vector = 0; vector < (size_t)taps.vectors; vector++) {
-		/* Adding to -0 changes nothing, so the compiler drops it. */
-		real pixel[4] = { -(real){ 0 }, -(real){ 0 }, -(real){ 0 }, -(real){ 0 } };
-
+		pace[plane] = (unsigned)rows.coming_bytes[plane] / (lines * fetches) + 1;
+	for (size_t line = 0; line < lines; line++) {
 		PARTLY_UNROLLED
 		for (unsigned i = 0; i < fetches; i++) {
 			UNROLLED
 			for (int plane = 0; plane < shape.planes; plane++)
 				prefetch(rows.coming[plane] += pace[plane]);
 		}
-		prefetch_written(rows.written, vector, vector * written_pace);
-		for (ptrdiff_t pair = 0; pair < pairs; pair++) {
-			add_row(shape, &taps, vector, &rows.row[2 * pair], 0, pixel);
-			add_row(shape, &taps, vector, &rows.row[2 * pair + 1], 1, pixel);
-		}
-		store_pixel(&out, vector * REAL_LANES, shape.channels, pixel);
+		UNROLLED
+		for (int i = 0; i < WRITTEN_STREAMS; i++)
+			prefetch(rows.written->stream[i] + line * written_pace);
+		UNROLLED_TWICE for (size_t i = 0; i < per_line; i++)
+			sample_vector(shape, &taps, line * per_line + i, &rows, pairs, &out);
 	}
 }
 

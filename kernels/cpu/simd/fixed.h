@@ -6,13 +6,19 @@
 
 /* The bilinear demosaic stands in the list of inputs as one more arrangement. */
 #define ARRANGE_MOSAIC ARRANGE_COMPRESSED
-#define MOSAIC_FRACTION_BITS 2
 
 #define FIXED_OUTPUTS(X) X(MONO, U8) X(TRIPLE, U8) X(QUAD, U8) YUV8_STORAGES(X)
 #define FIXED_INPUTS(X) FIXED_OUTPUTS(X) X(MOSAIC, U8)
 
-/* Four times each colour, which keeps the means exact. */
-INLINE struct pairs load_bilinear_phase(int parity, const struct stored_row *row, ptrdiff_t step)
+/* Of 2^@bits samples: exact with two @fraction_bits or more, and rounded with none. */
+INLINE words mean_of(int fraction_bits, int bits, words sum)
+{
+	return fraction_bits ? sum << (fraction_bits - bits)
+			     : (sum + (int16_t)(1 << bits >> 1)) >> bits;
+}
+
+INLINE struct pairs load_bilinear_phase(int fraction_bits, int parity, const struct stored_row *row,
+					ptrdiff_t step)
 {
 	/* A pair is a red or blue site and a green one; the samples past each lie in other pairs.
 	 */
@@ -32,23 +38,24 @@ INLINE struct pairs load_bilinear_phase(int parity, const struct stored_row *row
 
 	words upright = green[1] + green[2];
 
-	pairs.at[parity][0] = site[0] << 2;
-	pairs.at[parity][1] = green[0] + past_site[0] + site[1] + site[2];
-	pairs.at[parity][2] = upright + past_site[1] + past_site[2];
-	pairs.at[!parity][0] = (site[0] + past_green[0]) << 1;
-	pairs.at[!parity][1] = green[0] << 2;
-	pairs.at[!parity][2] = upright << 1;
+	pairs.at[parity][0] = mean_of(fraction_bits, 0, site[0]);
+	pairs.at[parity][1] =
+		mean_of(fraction_bits, 2, green[0] + past_site[0] + site[1] + site[2]);
+	pairs.at[parity][2] = mean_of(fraction_bits, 2, upright + past_site[1] + past_site[2]);
+	pairs.at[!parity][0] = mean_of(fraction_bits, 1, site[0] + past_green[0]);
+	pairs.at[!parity][1] = mean_of(fraction_bits, 0, green[0]);
+	pairs.at[!parity][2] = mean_of(fraction_bits, 1, upright);
 	return pairs;
 }
 
-INLINE struct pairs load_bilinear(const struct plan *plan, const struct stored_row *row, int y,
-				  ptrdiff_t step)
+INLINE struct pairs load_bilinear(int fraction_bits, int parity_of_row, bool odd_row,
+				  const struct stored_row *row, ptrdiff_t step)
 {
-	struct pairs pairs = mosaic_parity(plan, y) ? load_bilinear_phase(1, row, step)
-						    : load_bilinear_phase(0, row, step);
+	struct pairs pairs = parity_of_row ? load_bilinear_phase(fraction_bits, 1, row, step)
+					   : load_bilinear_phase(fraction_bits, 0, row, step);
 
 	prefetch_ahead(row, row->plane[0] + step * (ptrdiff_t)STEP, (size_t)STEP);
-	if (y & 1) {
+	if (odd_row) {
 		UNROLLED
 		for (int parity = 0; parity < 2; parity++) {
 			words row_colour = pairs.at[parity][0];
@@ -60,10 +67,11 @@ INLINE struct pairs load_bilinear(const struct plan *plan, const struct stored_r
 	return pairs;
 }
 
-INLINE struct pairs load_plain(enum arrangement from, const struct plan *plan, bool mirrored,
-			       const struct stored_row *row, ptrdiff_t step)
+INLINE struct pairs load_plain(enum arrangement from, bool centred, const struct plan *plan,
+			       bool mirrored, const struct stored_row *row, ptrdiff_t step)
 {
-	struct pairs pairs = load_pairs(from, SAMPLE_U8, plan, row, mirrored ? -step : step);
+	struct pairs pairs =
+		load_pairs(from, SAMPLE_U8, centred, plan, row, mirrored ? -step : step);
 
 	UNROLLED
 	for (int channel = 0; channel < arrangement_channels(from); channel++) {
@@ -93,6 +101,13 @@ INLINE words word_splat(int value)
 	return (words){ 0 } + (int16_t)value;
 }
 
+/* Samples that are not summed first can be loaded as the map wants them. */
+INLINE bool takes_centred(const struct converter *own)
+{
+	return own->way != FIXED_REORDERS && own->from != ARRANGE_MOSAIC &&
+	       !arrangement_is_subsampled(own->to);
+}
+
 /* What two pixels or channels share, the compiler works out once. */
 INLINE void map_pixel(const struct converter *own, int fraction_bits, words pixel[4])
 {
@@ -106,7 +121,10 @@ INLINE void map_pixel(const struct converter *own, int fraction_bits, words pixe
 	_Static_assert(15 + FIXED_RESULT_BITS - FIXED_GAIN_BITS == 8, "samples fill the lanes");
 	UNROLLED
 	for (int j = 0; j < inputs; j++)
-		in[j] = (words)((unsigned_words)pixel[j] << (8 - fraction_bits) ^ 0x8000);
+		in[j] = own->from == ARRANGE_MOSAIC ? pixel[j] << (7 - fraction_bits)
+			: takes_centred(own)
+				? pixel[j]
+				: (words)((unsigned_words)pixel[j] << (8 - fraction_bits) ^ 0x8000);
 	UNROLLED
 	for (int i = 0; i < 3; i++) {
 		words luma = multiply_rounding(in[0], own->gain[even_luma ? 0 : i][0]),
@@ -139,11 +157,18 @@ INLINE void reorder_pixel(const struct converter *own, int fraction_bits, words 
 		pixel[i] = (pixel[i] + (int16_t)(1 << fraction_bits >> 1)) >> fraction_bits;
 }
 
+/* A mosaic's means fill their lanes, but for the room to sum four. */
+INLINE int loaded_fraction_bits(const struct converter *own)
+{
+	if (own->from != ARRANGE_MOSAIC || own->way == FIXED_REORDERS)
+		return 0;
+	return arrangement_is_subsampled(own->to) ? 5 : 7;
+}
+
 /* Of @summed pixels, a power of two. */
 INLINE void convert_pixel(const struct converter *own, int summed, words pixel[4])
 {
-	int fraction_bits =
-		(own->from == ARRANGE_MOSAIC ? MOSAIC_FRACTION_BITS : 0) + __builtin_ctz(summed);
+	int fraction_bits = loaded_fraction_bits(own) + __builtin_ctz(summed);
 
 	if (own->way == FIXED_REORDERS)
 		reorder_pixel(own, fraction_bits, pixel);
@@ -187,9 +212,11 @@ INLINE void prefetch_in_turn(struct stored_row rows[2], size_t step_bytes)
 	rows[1].ahead = rows[0].ahead + step_bytes - (rows[1].plane[0] - rows[0].plane[0]);
 }
 
+/* A mosaic's @parity is -1 to follow each row; else its first colour is that of the row itself. */
 INLINE void convert_steps(enum arrangement from, enum arrangement to, enum fixed_way way,
-			  bool swapped, const struct plan *shared_plan, const struct fixed_map *map,
-			  const struct fixed_rows *shared_rows, int count)
+			  bool swapped, int parity, const struct plan *shared_plan,
+			  const struct fixed_map *map, const struct fixed_rows *shared_rows,
+			  int count)
 {
 	/* Copies, since a store through a byte pointer could change the originals. */
 	const struct plan plan = { .mosaic.green_first = shared_plan->mosaic.green_first };
@@ -202,7 +229,8 @@ INLINE void convert_steps(enum arrangement from, enum arrangement to, enum fixed
 
 	UNROLLED
 	for (int i = 0; i < 9; i++) {
-		own.gain[i / 3][i % 3] = word_splat(map->gain[i / 3][i % 3]);
+		own.gain[i / 3][i % 3] = word_splat(
+			map->gain[i / 3][parity >= 0 && rows.y[0] & 1 ? 2 - i % 3 : i % 3]);
 		own.offset[i / 3] = word_splat(map->offset[i / 3]);
 	}
 	for (ptrdiff_t step = 0; step < count / STEP; step++) {
@@ -214,11 +242,20 @@ INLINE void convert_steps(enum arrangement from, enum arrangement to, enum fixed
 			prefetch_in_turn(rows.out, (size_t)STEP);
 		}
 		UNROLLED
-		for (int row = 0; row < output_rows_per_chroma(to); row++)
-			pairs[row] =
-				from == ARRANGE_MOSAIC
-					? load_bilinear(&plan, &rows.in[row], rows.y[row], step)
-					: load_plain(from, &plan, mirrored, &rows.in[row], step);
+		for (int row = 0; row < output_rows_per_chroma(to); row++) {
+			int y = rows.y[row];
+
+			if (from != ARRANGE_MOSAIC)
+				pairs[row] = load_plain(from, takes_centred(&own), &plan, mirrored,
+							&rows.in[row], step);
+			else if (parity < 0)
+				pairs[row] = load_bilinear(loaded_fraction_bits(&own),
+							   mosaic_parity(&plan, y), y & 1,
+							   &rows.in[row], step);
+			else
+				pairs[row] = load_bilinear(loaded_fraction_bits(&own), parity,
+							   false, &rows.in[row], step);
+		}
 		convert_step(&own, pairs, rows.out, step);
 	}
 }
@@ -231,21 +268,41 @@ INLINE bool fixed_can_reorder(enum arrangement from, enum arrangement to)
 		       : arrangement_is_subsampled(from) == arrangement_is_subsampled(to);
 }
 
+INLINE void convert_mosaic_row(enum arrangement to, int parity, const struct plan *plan,
+			       const struct fixed_map *map, const struct fixed_rows *rows,
+			       int count)
+{
+	if (to == ARRANGE_MONO || map->way != FIXED_REORDERS)
+		convert_steps(ARRANGE_MOSAIC, to, FIXED_MIXES, false, parity, plan, map, rows,
+			      count);
+	else if (map->swapped != (rows->y[0] & 1))
+		convert_steps(ARRANGE_MOSAIC, to, FIXED_REORDERS, true, parity, plan, map, rows,
+			      count);
+	else
+		convert_steps(ARRANGE_MOSAIC, to, FIXED_REORDERS, false, parity, plan, map, rows,
+			      count);
+}
+
 INLINE void convert_between(enum arrangement from, enum arrangement to, const struct plan *plan,
 			    const struct fixed_map *map, const struct fixed_rows *rows, int count)
 {
 	bool decodes = arrangement_is_subsampled(from) &&
 		       (to == ARRANGE_TRIPLE || to == ARRANGE_QUAD) && map->way == FIXED_DECODES;
 
-	if (decodes && map->swapped)
-		convert_steps(from, to, FIXED_DECODES, true, plan, map, rows, count);
+	if (from == ARRANGE_MOSAIC && !arrangement_is_subsampled(to) &&
+	    mosaic_parity(plan, rows->y[0]))
+		convert_mosaic_row(to, 1, plan, map, rows, count);
+	else if (from == ARRANGE_MOSAIC && !arrangement_is_subsampled(to))
+		convert_mosaic_row(to, 0, plan, map, rows, count);
+	else if (decodes && map->swapped)
+		convert_steps(from, to, FIXED_DECODES, true, -1, plan, map, rows, count);
 	else if (decodes)
-		convert_steps(from, to, FIXED_DECODES, false, plan, map, rows, count);
+		convert_steps(from, to, FIXED_DECODES, false, -1, plan, map, rows, count);
 	else if (fixed_can_reorder(from, to) && map->way == FIXED_REORDERS)
-		convert_steps(from, to, FIXED_REORDERS, map->swapped && to != ARRANGE_MONO, plan,
-			      map, rows, count);
+		convert_steps(from, to, FIXED_REORDERS, map->swapped && to != ARRANGE_MONO, -1,
+			      plan, map, rows, count);
 	else
-		convert_steps(from, to, FIXED_MIXES, false, plan, map, rows, count);
+		convert_steps(from, to, FIXED_MIXES, false, -1, plan, map, rows, count);
 }
 
 INLINE void convert_from(enum arrangement from, const struct plan *plan,

@@ -26,7 +26,7 @@ INLINE void unpack_mosaic_steps(enum sample_type type, bool as_words, const stru
 					 plan->mosaic.level[y & 1][1] };
 
 	for (ptrdiff_t step = 0; step < count / STEP; step++) {
-		struct pairs pairs = load_pairs(ARRANGE_MONO, type, plan, &in, step);
+		struct pairs pairs = load_pairs(ARRANGE_MONO, type, false, plan, &in, step);
 
 		UNROLLED
 		for (int i = 0; i < 4; i++) {

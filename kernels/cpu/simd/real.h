@@ -23,7 +23,7 @@ INLINE void load_reals(enum arrangement arrangement, enum sample_type type, cons
 	struct pairs pairs = { 0 };
 
 	if (type != SAMPLE_F32)
-		pairs = load_pairs(arrangement, type, plan, row, step);
+		pairs = load_pairs(arrangement, type, false, plan, row, step);
 	UNROLLED
 	for (int i = 0; i < STEP_VECTORS; i++) {
 		real pixel[4];
@@ -139,10 +139,11 @@ INLINE void tone_pixels(const struct plan_tone own, bool curved, enum fidelity f
 	}
 }
 
-/* Resampling has already lost more than CLOSE does, in the floats that place its samples. */
+/* Only a picture of the sensor's own pixels, or a filter's input, is worth more than CLOSE. */
 static void tone(const struct plan *plan, const struct real_row *row, int count)
 {
-	bool resampled = plan->sampler.interpolation != INTERPOLATION_NEAREST &&
+	bool resampled = (plan->sampler.interpolation != INTERPOLATION_NEAREST ||
+			  fabsf(plan->sampler.x.step) > 1) &&
 			 !plan->effects.filter.radius;
 
 	if (!plan->tone.curved)

@@ -35,7 +35,7 @@ INLINE words load_packed(enum sample_type type, const uint8_t *from)
 
 INLINE words low_bytes(words value)
 {
-	return (words)((unsigned_words)value & 255);
+	return value & 255;
 }
 
 INLINE words high_bytes(words value)
@@ -43,8 +43,17 @@ INLINE words high_bytes(words value)
 	return (words)((unsigned_words)value >> 8);
 }
 
-/* The @count samples that each pair of pixels has in one plane. */
-INLINE void load_samples(enum sample_type type, const uint8_t *from, int count, words *sample)
+/* The low or @high bytes, less 128, as the top halves of their lanes. */
+INLINE words centred_bytes(words value, bool high)
+{
+	unsigned_words flipped = (unsigned_words)value ^ 0x8080;
+
+	return (words)(high ? flipped & 0xff00 : flipped << 8);
+}
+
+/* The @count samples that each pair of pixels has in one plane. Bytes may be @centred. */
+INLINE void load_samples(enum sample_type type, bool centred, const uint8_t *from, int count,
+			 words *sample)
 {
 	words word[4];
 
@@ -56,12 +65,14 @@ INLINE void load_samples(enum sample_type type, const uint8_t *from, int count, 
 	} else if (type != SAMPLE_U8) {
 		load_words(from, count, sample);
 	} else if (count == 1) {
-		sample[0] = widen_bytes(from);
+		sample[0] = centred ? centred_bytes(widen_bytes(from), false) : widen_bytes(from);
 	} else {
 		load_words(from, count / 2, word);
 		UNROLLED
 		for (int i = 0; i < count; i++)
-			sample[i] = i % 2 ? high_bytes(word[i / 2]) : low_bytes(word[i / 2]);
+			sample[i] = centred ? centred_bytes(word[i / 2], i % 2)
+				    : i % 2 ? high_bytes(word[i / 2])
+					    : low_bytes(word[i / 2]);
 	}
 }
 
@@ -103,7 +114,7 @@ INLINE void prefetch_ahead(const struct stored_row *row, const uint8_t *step, si
 		prefetch((uintptr_t)step + at + row->ahead);
 }
 
-INLINE struct pairs load_pairs(enum arrangement arrangement, enum sample_type type,
+INLINE struct pairs load_pairs(enum arrangement arrangement, enum sample_type type, bool centred,
 			       const struct plan *plan, const struct stored_row *row,
 			       ptrdiff_t step)
 {
@@ -115,7 +126,7 @@ INLINE struct pairs load_pairs(enum arrangement arrangement, enum sample_type ty
 		const uint8_t *from = step_address(arrangement, type, row, plane, step);
 
 		prefetch_ahead(row, from, storage_bytes(arrangement, type, plane, (size_t)STEP));
-		load_samples(type, from, (int)arrangement_samples(arrangement, plane, 2),
+		load_samples(type, centred, from, (int)arrangement_samples(arrangement, plane, 2),
 			     sample[plane]);
 	}
 	UNROLLED
