@@ -24,7 +24,7 @@ struct cpu_engine {
 
 struct cpu_part {
 	struct band band;
-	uint8_t *plain_scratch;
+	uint8_t *strip; /* of a plain turn */
 };
 
 struct cpu_pipeline {
@@ -92,10 +92,9 @@ static int cpu_prepare(struct camring_pipeline *pipeline, struct camring_error *
 	palette_table_init(&cpu->palette, plan, engine->stages, &cpu->scratch);
 	for (unsigned i = 0; i < cpu->parts && !cpu->scratch.exhausted; i++) {
 		band_init(&cpu->part[i].band, &cpu->tables, &cpu->palette, plan, &cpu->scratch);
-		if (cpu->plain)
-			cpu->part[i].plain_scratch = scratch_take(
-				&cpu->scratch, cpu->turned ? turn_scratch_bytes(&cpu->upright)
-							   : plain_scratch_bytes(plan));
+		if (cpu->plain && cpu->turned)
+			cpu->part[i].strip =
+				scratch_take(&cpu->scratch, turn_scratch_bytes(&cpu->upright));
 	}
 	return cpu->scratch.exhausted ? error_set(error, -ENOMEM, "out of memory") : 0;
 }
@@ -128,8 +127,8 @@ static void turn_part(void *context, unsigned part)
 	int columns = frame.plan->out.width;
 
 	frame.plan = &cpu->upright;
-	turn_convert(&frame, &cpu->map, cpu->part[part].plain_scratch,
-		     part_top(columns, part, cpu->parts), part_top(columns, part + 1, cpu->parts));
+	turn_convert(&frame, &cpu->map, cpu->part[part].strip, part_top(columns, part, cpu->parts),
+		     part_top(columns, part + 1, cpu->parts));
 }
 
 static void keep_part(void *context, unsigned part)
@@ -151,7 +150,7 @@ static void convert_part(void *context, unsigned part)
 	    bottom = part_top(plan->out.height, part + 1, cpu->parts);
 
 	if (goes_plainly(cpu))
-		plain_convert(&cpu->frame, &cpu->map, cpu->part[part].plain_scratch, top, bottom);
+		plain_convert(&cpu->frame, &cpu->map, top, bottom);
 	else
 		band_convert(&cpu->part[part].band, &cpu->frame, top, bottom);
 	if (plan_only_converts(plan) && plan->effects.sprites)

@@ -3,9 +3,6 @@
 
 #include <math.h>
 
-#define MOSAIC_ROWS 5 /* around a pair, and one that is still being stored */
-#define MOSAIC_MARGIN LONGEST_STEP
-
 static bool is_near(float value, float wanted)
 {
 	return fabsf(value - wanted) < 1e-4f;
@@ -70,6 +67,9 @@ bool plain_plan(const struct plan *plan, struct fixed_map *fixed)
 	    plan->tone.enabled || plan->source == SOURCE_QUALITY ||
 	    (mosaic && !mosaic_is_untouched(plan)))
 		return false;
+	/* A mosaic is read in place, by whole steps that start on a pair. */
+	if (mosaic && (plan->in.width % 2 || plan->in.width < LONGEST_STEP))
+		return false;
 	/* The last pixel of an odd row shares its chroma with itself, which only floats see to. */
 	if (arrangement_is_subsampled(plan->out.arrangement) && plan->out.width % 2)
 		return false;
@@ -94,45 +94,10 @@ bool plain_plan(const struct plan *plan, struct fixed_map *fixed)
 	return true;
 }
 
-static size_t mosaic_stride(const struct plan *plan)
-{
-	return ROUND_UP(plan->in.width, LONGEST_STEP) + 2 * MOSAIC_MARGIN;
-}
-
-size_t plain_scratch_bytes(const struct plan *plan)
-{
-	return plan->source == SOURCE_PIXELS ? 0 : MOSAIC_ROWS * mosaic_stride(plan);
-}
-
-/* Where row @y, from -1 to the height, is kept with its mirrored ends. */
-static uint8_t *mosaic_slot(const struct plan *plan, uint8_t *scratch, int y)
-{
-	return scratch + (y + 1) % MOSAIC_ROWS * mosaic_stride(plan) + MOSAIC_MARGIN;
-}
-
-static void mosaic_keep(const struct cpu_frame *frame, uint8_t *scratch, int y)
-{
-	const struct plan_side *in = &frame->plan->in;
-	const uint8_t *from = row_at(in, frame->input, 0, mirror(y, in->height)).plane[0];
-	uint8_t *to = mosaic_slot(frame->plan, scratch, y);
-
-	memcpy(to, from, in->width);
-	to[-1] = from[1];
-	to[in->width] = from[in->width - 2];
-}
-
-static struct stored_row mosaic_rows(const struct plan *plan, uint8_t *scratch, int x, int y)
-{
-	return (struct stored_row){ { mosaic_slot(plan, scratch, y) + x,
-				      mosaic_slot(plan, scratch, y - 1) + x,
-				      mosaic_slot(plan, scratch, y + 1) + x } };
-}
-
 /* What one thread works with. */
 struct plain_band {
 	const struct cpu_frame *frame;
 	const struct fixed_map *map;
-	uint8_t *scratch;
 	struct spare_step spare[4];
 };
 
@@ -143,12 +108,13 @@ SHARED_INLINE struct stored_row input_at(const struct plain_band *band, int x, i
 	const struct fixed_map *map = band->map;
 
 	if (plan->source != SOURCE_PIXELS) {
-		struct stored_row kept = mosaic_rows(plan, band->scratch, x, y);
-		struct stored_row coming =
-			row_at(&plan->in, band->frame->input, x, MIN(y + 4, plan->in.height - 1));
+		uint8_t *data = band->frame->input->data[0];
+		size_t stride = band->frame->input->stride[0];
 
-		kept.ahead = (uintptr_t)coming.plane[0] - (uintptr_t)kept.plane[0];
-		return kept;
+		return (struct stored_row){ { data + x + y * stride,
+					      data + x + mirror(y - 1, plan->in.height) * stride,
+					      data + x + mirror(y + 1, plan->in.height) * stride },
+					    2 * stride };
 	}
 
 	struct stored_row row = row_at(
@@ -166,6 +132,10 @@ static void convert_in_place(const struct plain_band *band, int x, const int y[2
 	const struct cpu_frame *frame = band->frame;
 	struct fixed_rows rows;
 
+	rows.first_step = x ? -1 : 0;
+	rows.last_step = x + pixels < frame->plan->out.width
+				 ? -1
+				 : (pixels >> __builtin_ctz(frame->stages->step)) - 1;
 	for (int i = 0; i < count; i++) {
 		rows.y[i] = y[i];
 		rows.in[i] = input_at(band, x, y[i]);
@@ -180,9 +150,7 @@ static void convert_end(struct plain_band *band, int x, const int y[2], int coun
 	struct fixed_rows rows = { .y = { y[0], y[1] } };
 
 	for (int i = 0; i < count; i++) {
-		rows.in[i] = frame->plan->source != SOURCE_PIXELS
-				     ? input_at(band, x, y[i])
-				     : row_end_read(frame, x, y[i], &band->spare[i]);
+		rows.in[i] = row_end_read(frame, x, y[i], &band->spare[i]);
 		rows.out[i] = spare_row(&frame->plan->out, &band->spare[2 + i]);
 	}
 	frame->stages->convert_fixed(frame->plan, band->map, &rows, frame->stages->step);
@@ -202,17 +170,11 @@ static void convert_rows(struct plain_band *band, const int y[2], int count)
 		convert_end(band, width & -step, y, count);
 }
 
-void plain_convert(const struct cpu_frame *frame, const struct fixed_map *map, uint8_t *scratch,
-		   int top, int bottom)
+void plain_convert(const struct cpu_frame *frame, const struct fixed_map *map, int top, int bottom)
 {
-	int count = output_rows_per_chroma(frame->plan->out.arrangement), next_kept = top - 1;
-	struct plain_band band = { frame, map, scratch };
+	int count = output_rows_per_chroma(frame->plan->out.arrangement);
+	struct plain_band band = { frame, map };
 
-	for (int y = top; y < bottom; y += count) {
-		int last = MIN(y + count, bottom) - 1;
-
-		while (frame->plan->source != SOURCE_PIXELS && next_kept <= last + 2)
-			mosaic_keep(frame, scratch, next_kept++);
-		convert_rows(&band, (int[]){ y, last }, count);
-	}
+	for (int y = top; y < bottom; y += count)
+		convert_rows(&band, (int[]){ y, MIN(y + count, bottom) - 1 }, count);
 }

@@ -7,8 +7,5 @@
 /* False if the plan needs more than 16-bit lanes give. */
 bool plain_plan(const struct plan *plan, struct fixed_map *map);
 
-size_t plain_scratch_bytes(const struct plan *plan);
-
 /* Rows @top up to @bottom; @top is even. */
-void plain_convert(const struct cpu_frame *frame, const struct fixed_map *map, uint8_t *scratch,
-		   int top, int bottom);
+void plain_convert(const struct cpu_frame *frame, const struct fixed_map *map, int top, int bottom);

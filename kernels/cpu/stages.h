@@ -50,11 +50,12 @@ struct fixed_map {
 
 /*
  * Rows of a plain 8-bit pipeline: one, or two for a 4:2:0 output. A mosaic's in[].plane[1] and
- * [2] are the rows above and below, and all three can be read from one sample before to one after.
+ * [2] are the rows above and below.
  */
 struct fixed_rows {
 	struct stored_row in[2], out[2];
 	int y[2];
+	int first_step, last_step; /* those that touch the ends of the row, or -1 */
 };
 
 #define MOST_SUM_TERMS 4

@@ -6,7 +6,6 @@
 
 /* For a loop whose count is a small constant in some places, and a variable in others. */
 #define PARTLY_UNROLLED _Pragma("GCC unroll 4")
-#define UNROLLED_TWICE _Pragma("GCC unroll 2")
 
 /* What a loop is compiled for. */
 struct byte_shape {
@@ -145,7 +144,8 @@ INLINE void sample_vectors(struct byte_shape shape, struct byte_taps taps, int t
 		UNROLLED
 		for (int i = 0; i < WRITTEN_STREAMS; i++)
 			prefetch(rows.written->stream[i] + line * written_pace);
-		UNROLLED_TWICE for (size_t i = 0; i < per_line; i++)
+		PARTLY_UNROLLED
+		for (size_t i = 0; i < per_line; i++)
 			sample_vector(shape, &taps, line * per_line + i, &rows, pairs, &out);
 	}
 }

@@ -17,8 +17,34 @@ INLINE words mean_of(int fraction_bits, int bits, words sum)
 			     : (sum + (int16_t)(1 << bits >> 1)) >> bits;
 }
 
-INLINE struct pairs load_bilinear_phase(int fraction_bits, int parity, const struct stored_row *row,
-					ptrdiff_t step)
+/* A step of three rows, from one sample before it and from one sample on. */
+struct neighbours {
+	words before[3], after[3];
+};
+
+/* The step from one sample to the @side, which is -1 or 1, mirrored where the row ends there. */
+INLINE void load_shifted(const struct stored_row *row, ptrdiff_t step, int side, bool ends,
+			 words out[3])
+{
+	words next = WORD_INDEX + (int16_t)side;
+
+	next = SELECT((next & WORD_LANES) != 0, WORD_INDEX, next);
+	UNROLLED
+	for (int i = 0; i < 3; i++) {
+		const uint8_t *at = row->plane[i] + step * (ptrdiff_t)STEP;
+
+		if (__builtin_expect(ends, false)) {
+			words own = LOAD(words, at), other = PICK(own, own, next);
+
+			out[i] = high_bytes(side < 0 ? other : own) |
+				 (words)((unsigned_words)(side < 0 ? own : other) << 8);
+		} else {
+			out[i] = LOAD(words, at + side);
+		}
+	}
+}
+
+INLINE struct pairs bilinear_phase(int fraction_bits, int parity, const struct neighbours *around)
 {
 	/* A pair is a red or blue site and a green one; the samples past each lie in other pairs.
 	 */
@@ -27,8 +53,7 @@ INLINE struct pairs load_bilinear_phase(int fraction_bits, int parity, const str
 
 	UNROLLED
 	for (int i = 0; i < 3; i++) {
-		const uint8_t *at = row->plane[i] + step * (ptrdiff_t)STEP;
-		words before = LOAD(words, at - 1), after = LOAD(words, at + 1);
+		words before = around->before[i], after = around->after[i];
 
 		site[i] = parity ? low_bytes(after) : high_bytes(before);
 		green[i] = parity ? high_bytes(before) : low_bytes(after);
@@ -49,12 +74,18 @@ INLINE struct pairs load_bilinear_phase(int fraction_bits, int parity, const str
 }
 
 INLINE struct pairs load_bilinear(int fraction_bits, int parity_of_row, bool odd_row,
-				  const struct stored_row *row, ptrdiff_t step)
+				  const struct fixed_rows *rows, int row, ptrdiff_t step)
 {
-	struct pairs pairs = parity_of_row ? load_bilinear_phase(fraction_bits, 1, row, step)
-					   : load_bilinear_phase(fraction_bits, 0, row, step);
+	const struct stored_row *in = &rows->in[row];
+	struct neighbours around;
 
-	prefetch_ahead(row, row->plane[0] + step * (ptrdiff_t)STEP, (size_t)STEP);
+	prefetch_ahead(in, in->plane[2] + step * (ptrdiff_t)STEP, (size_t)STEP);
+	load_shifted(in, step, -1, step == rows->first_step, around.before);
+	load_shifted(in, step, 1, step == rows->last_step, around.after);
+
+	struct pairs pairs = parity_of_row ? bilinear_phase(fraction_bits, 1, &around)
+					   : bilinear_phase(fraction_bits, 0, &around);
+
 	if (odd_row) {
 		UNROLLED
 		for (int parity = 0; parity < 2; parity++) {
@@ -174,6 +205,8 @@ INLINE void convert_pixel(const struct converter *own, int summed, words pixel[4
 		reorder_pixel(own, fraction_bits, pixel);
 	else
 		map_pixel(own, fraction_bits, pixel);
+	if (takes_centred(own))
+		pixel[3] = high_bytes(pixel[3]) ^ 0x80;
 	pixel[3] |= own->opaque;
 }
 
@@ -250,11 +283,11 @@ INLINE void convert_steps(enum arrangement from, enum arrangement to, enum fixed
 							&rows.in[row], step);
 			else if (parity < 0)
 				pairs[row] = load_bilinear(loaded_fraction_bits(&own),
-							   mosaic_parity(&plan, y), y & 1,
-							   &rows.in[row], step);
+							   mosaic_parity(&plan, y), y & 1, &rows,
+							   row, step);
 			else
 				pairs[row] = load_bilinear(loaded_fraction_bits(&own), parity,
-							   false, &rows.in[row], step);
+							   false, &rows, row, step);
 		}
 		convert_step(&own, pairs, rows.out, step);
 	}
