@@ -83,7 +83,8 @@ INLINE void add_mosaic_term(bool balanced, struct byte_term term, const uint8_t 
 	if (balanced)
 		sum[3] += weighed(at[0][!parity], term.weights, 2 * AS_NEXT_GREEN + !parity);
 	else
-		at[1][!parity] += at[0][!parity];
+		at[1][!parity] =
+			(words)((unsigned_words)at[1][!parity] + (unsigned_words)at[0][!parity]);
 	sum[3] += weighed(at[1][!parity], term.weights, 2 * AS_NEXT_GREEN + !parity);
 }
 
