@@ -28,6 +28,7 @@ libkernels_la_SOURCES = \
 	kernels/cpu/sampler.h \
 	kernels/cpu/scratch.c \
 	kernels/cpu/scratch.h \
+	kernels/cpu/simd/bilinear.h \
 	kernels/cpu/simd/bytes.h \
 	kernels/cpu/simd/effects.h \
 	kernels/cpu/simd/filter.h \

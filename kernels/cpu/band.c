@@ -168,6 +168,12 @@ static void look_ahead(struct lookahead *written, const struct cpu_frame *frame,
 	}
 }
 
+/* Row @y, counted without the picture's @rows from @first. */
+static int bar_row(int y, int first, int rows)
+{
+	return y < first ? y : y + rows;
+}
+
 /* Bars only wait for memory, so their rows are dealt out among the picture's, which hide that. */
 static void convert_rows(struct band *band, const struct cpu_frame *frame, int top, int bottom)
 {
@@ -185,16 +191,14 @@ static void convert_rows(struct band *band, const struct cpu_frame *frame, int t
 	sampler->written.bytes =
 		side_bytes(&plan->out, 0, plan->out.width) / (plan->out.planes >= 3 ? 1 : 3);
 	for (int i = 0; i < MAX(rows, 1); i++) {
-		int due = rows ? bars * (i + 1) / rows : bars, bar = top + done;
+		int due = rows ? bars * (i + 1) / rows : bars, y = first + i;
 
 		look_ahead(&sampler->written, frame,
-			   (int[]){ first + i, done == due   ? first + i
-					       : bar < first ? bar
-							     : bar + rows });
+			   (int[]){ y, done < due ? bar_row(top + done, first, rows) : y });
 		if (rows)
-			convert_row(band, frame, first + i);
-		for (; done < due; done++, bar++)
-			convert_row(band, frame, bar < first ? bar : bar + rows);
+			convert_row(band, frame, y);
+		while (done < due)
+			convert_row(band, frame, bar_row(top + done++, first, rows));
 	}
 }
 

@@ -203,7 +203,6 @@ static void share_taps(const struct byte_taps *taps, int lanes)
 static bool suits(const struct plan *plan)
 {
 	const struct plan_sampler *sampler = &plan->sampler;
-
 	bool fits = plan->source == SOURCE_PIXELS
 			    ? plan->in.sample == SAMPLE_U8
 			    : plan->source == SOURCE_BILINEAR && plan->mask < BALANCED_WORD_MAX &&
@@ -257,8 +256,7 @@ static const uint8_t *input_row(const struct cpu_frame *frame, int plane, int y)
 		       frame->input->stride[plane];
 }
 
-/* Row @i of the reach. The other row of its pair gets half its colour and a quarter of its green.
- */
+/* Row @i of the reach. A mosaic's gives its pair half its colour and a quarter of its green. */
 static void set_row(struct byte_rows *rows, struct row_source *source,
 		    const struct cpu_frame *frame, const struct reach *reach, int i)
 {

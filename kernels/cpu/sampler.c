@@ -136,8 +136,9 @@ void sampler_tables_init(struct sampler_tables *tables, const struct plan *plan,
 	tables->first_column = sampler->x.first & -LONGEST_STEP;
 	tables->columns = sampler->x.last + 1 - tables->first_column;
 	if (sampler->sampling == SAMPLING_AXES) {
-		byte_sampler_init(&tables->bytes, plan, stages->step / 4, upright_width(sampler),
-				  upright_height(sampler), scratch);
+		if (stages->sample_bytes)
+			byte_sampler_init(&tables->bytes, plan, stages->step / 4,
+					  upright_width(sampler), upright_height(sampler), scratch);
 		plan_across(&tables->across, sampler, stages->step / 4, scratch);
 	}
 	if (sampler->sampling == SAMPLING_WARP)

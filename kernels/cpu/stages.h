@@ -191,6 +191,7 @@ struct cpu_stages {
 			     int count);
 	void (*resample)(const struct row_taps *taps, int channels, const struct real_row *in,
 			 const struct real_row *out);
+	/* NULL where rows of floats are quicker. */
 	void (*sample_bytes)(const struct byte_taps *taps, const struct byte_rows *rows,
 			     const struct real_row *out);
 	/* Row @y of the picture: at the frame's points, or with none, its column @y. */

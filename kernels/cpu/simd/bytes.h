@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* Sampling rows of bytes: across in integers, then down in floats. */
+/*
+ * Sampling rows of bytes: across in integers, then down in floats. It needs a shuffle_groups() that
+ * gives 0 for an index with its top bit set, and multiply_pairs(), where each 32-bit lane is the
+ * sum of two words' products.
+ */
 #pragma once
 
 #include "cpu/simd/real.h"

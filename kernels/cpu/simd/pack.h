@@ -205,12 +205,10 @@ INLINE void look_up(size_t pixel_bytes, const struct packing *packing, const str
 			store_index(index + i, real_to_whole(at));
 		}
 		prefetch_ahead(&packer.out[0], to, STEP * pixel_bytes);
-		/* Three bytes move quickest as four, of which the next pixel overwrites the last.
-		 */
 		UNROLLED
 		for (size_t i = 0; i < STEP - 1; i++)
-			STORE(to + i * pixel_bytes, (uint32_t)table[index[i]]);
-		memcpy(to + (STEP - 1) * pixel_bytes, &table[index[STEP - 1]], pixel_bytes);
+			store_single_pixel(to, i, pixel_bytes, table[index[i]]);
+		store_single_pixel(to, STEP - 1, pixel_bytes, table[index[STEP - 1]]);
 	}
 }
 

@@ -122,19 +122,6 @@ INLINE words widen_bytes(const uint8_t *from)
 }
 #endif
 
-/* Each lane is the sum of two neighbours' products. */
-#ifndef multiply_pairs
-INLINE ints multiply_pairs(words a, words b)
-{
-	ints sum;
-
-	UNROLLED
-	for (int i = 0; i < REAL_LANES; i++)
-		sum[i] = a[2 * i] * b[2 * i] + a[2 * i + 1] * b[2 * i + 1];
-	return sum;
-}
-#endif
-
 /* Each group of 16 bytes comes from a place of its own. */
 #ifndef load_groups_at
 INLINE bytes load_groups_at(const uint8_t *const from[GROUPS])
@@ -143,11 +130,14 @@ INLINE bytes load_groups_at(const uint8_t *const from[GROUPS])
 }
 #endif
 
-/* Within each group. An index with its top bit set gives 0. */
-#ifndef shuffle_groups
+/* Within each group. Without an instruction for it, it goes byte by byte. */
+#ifdef shuffle_groups
+#define SHUFFLES_BYTES 1
+#else
+#define SHUFFLES_BYTES 0
 INLINE bytes shuffle_groups(bytes value, bytes index)
 {
-	return PICK(value, value, index) & (bytes)(index < 128);
+	return PICK(value, value, index);
 }
 #endif
 

@@ -169,6 +169,12 @@ INLINE void store_pairs(enum arrangement arrangement, enum sample_type type,
 	}
 }
 
+/* Pixel @i of a step. Three bytes move quickest as four, of which the next pixel overwrites one. */
+INLINE void store_single_pixel(uint8_t *step, size_t i, size_t pixel_bytes, uint32_t pixel)
+{
+	memcpy(step + i * pixel_bytes, &pixel, i < STEP - 1 ? sizeof(pixel) : pixel_bytes);
+}
+
 /* The step at pixel @x, from one 32-bit lane for each pixel of three or four bytes. */
 INLINE void store_pixel_words(const struct stored_row *row, size_t x, int channels,
 			      const whole pixels[STEP_VECTORS])
@@ -180,6 +186,12 @@ INLINE void store_pixel_words(const struct stored_row *row, size_t x, int channe
 			 0x0f0f0f0f;
 
 	prefetch_ahead(row, to, (size_t)STEP * channels);
+	if (channels == 3 && !SHUFFLES_BYTES) {
+		UNROLLED
+		for (size_t i = 0; i < STEP; i++)
+			store_single_pixel(to, i, 3, pixels[i / REAL_LANES][i % REAL_LANES]);
+		return;
+	}
 	UNROLLED
 	for (int i = 0; i < channels; i++) {
 		real vector = (real)pixels[i];

@@ -2,7 +2,6 @@
 /* Every stage, for the instruction set that the includer has set up. */
 #pragma once
 
-#include "cpu/simd/bytes.h"
 #include "cpu/simd/effects.h"
 #include "cpu/simd/filter.h"
 #include "cpu/simd/fixed.h"
@@ -10,6 +9,12 @@
 #include "cpu/simd/pack.h"
 #include "cpu/simd/resample.h"
 #include "cpu/simd/warp.h"
+
+#if SHUFFLES_BYTES
+#include "cpu/simd/bytes.h"
+#else
+#define sample_bytes NULL
+#endif
 
 #define CPU_STAGES(name, supported)                                                             \
 	{                                                                                       \
