@@ -31,12 +31,17 @@ INLINE struct pairs load_plain(enum arrangement from, bool centred, const struct
 	return pairs;
 }
 
+struct fixed_lanes {
+	words gain[3][3], offset[3];
+};
+
 /* What a loop is compiled for, and its constants. */
 struct converter {
 	enum arrangement from, to;
 	enum fixed_way way;
 	bool swapped;
-	words gain[3][3], offset[3], opaque;
+	const struct fixed_lanes *lanes;
+	words opaque;
 };
 
 INLINE words word_splat(int value)
@@ -70,15 +75,15 @@ INLINE void map_pixel(const struct converter *own, int fraction_bits, words pixe
 				: (words)((unsigned_words)pixel[j] << (8 - fraction_bits) ^ 0x8000);
 	UNROLLED
 	for (int i = 0; i < 3; i++) {
-		words luma = multiply_rounding(in[0], own->gain[even_luma ? 0 : i][0]),
+		words luma = multiply_rounding(in[0], own->lanes->gain[even_luma ? 0 : i][0]),
 		      rest = { 0 };
 
 		UNROLLED
 		for (int j = 1; j < inputs; j++)
 			if (!decodes || i != 2 * ((j == 2) != own->swapped))
-				rest += multiply_rounding(in[j], own->gain[i][j]);
-		pixel[i] = (decodes ? (luma + own->offset[0]) + rest
-				    : luma + (rest + own->offset[i])) >>
+				rest += multiply_rounding(in[j], own->lanes->gain[i][j]);
+		pixel[i] = (decodes ? (luma + own->lanes->offset[0]) + rest
+				    : luma + (rest + own->lanes->offset[i])) >>
 			   FIXED_RESULT_BITS;
 	}
 }
@@ -170,16 +175,18 @@ INLINE void convert_steps(enum arrangement from, enum arrangement to, enum fixed
 	const struct plan plan = { .mosaic.green_first = shared_plan->mosaic.green_first };
 	struct fixed_rows rows = *shared_rows;
 	const bool mirrored = way != FIXED_DECODES && map->mirrored;
-	struct converter own = {
-		from, to, way, swapped,
-		.opaque = word_splat(from == ARRANGE_QUAD && shared_plan->keeps_alpha ? 0 : 255)
+	struct fixed_lanes lanes;
+	const struct converter own = {
+		from,	to,
+		way,	swapped,
+		&lanes, word_splat(from == ARRANGE_QUAD && shared_plan->keeps_alpha ? 0 : 255)
 	};
 
 	UNROLLED
 	for (int i = 0; i < 9; i++) {
-		own.gain[i / 3][i % 3] = word_splat(
+		lanes.gain[i / 3][i % 3] = word_splat(
 			map->gain[i / 3][parity >= 0 && rows.y[0] & 1 ? 2 - i % 3 : i % 3]);
-		own.offset[i / 3] = word_splat(map->offset[i / 3]);
+		lanes.offset[i / 3] = word_splat(map->offset[i / 3]);
 	}
 	for (ptrdiff_t step = 0; step < count / STEP; step++) {
 		struct pairs pairs[2];
