@@ -54,7 +54,7 @@ struct launch {
 	struct plan plan;
 	struct device_image input, output;
 	int top, bottom;	     /* the rows that a tile kernel converts; @top starts a tile */
-	bool stores_tensor;	     /* as route_scatters() */
+	bool scatters;		     /* as route_scatters() */
 	int part_width, part_height; /* of the output, for a block of tensor_from_quality */
 };
 
@@ -105,11 +105,12 @@ enum shading { SHADING_PLAIN, SHADING_TONE, SHADING_PALETTE, SHADING_SOBEL };
 
 /*
  * The composing kernels that know their way, each for all the storages below:
- * X(walk, interpolation, filter, pixels in a thread's batch). LINEAR takes NEAREST too.
+ * X(walk, interpolation, filter, pixels in a thread's batch, blocks on an SM).
+ * LINEAR takes NEAREST too.
  */
 #define HOT_COMPOSE_STYLES(X) \
-	X(ROWS, LINEAR, 0, 4) X(ROWS, LINEAR, 1, 4) X(ROWS, CUBIC, 0, 4) X(ROWS, AREA, 0, 2) \
-	X(COLUMNS, LINEAR, 0, 4) X(WARP, LINEAR, 0, 4) X(WARP, AREA, 0, 2)
+	X(ROWS, LINEAR, 0, 4, 4) X(ROWS, LINEAR, 1, 4, 4) X(ROWS, CUBIC, 0, 4, 4) X(ROWS, AREA, 0, 2, 4) \
+	X(COLUMNS, LINEAR, 0, 4, 6) X(WARP, LINEAR, 0, 4, 4) X(WARP, AREA, 0, 2, 4)
 #define HOT_COMPOSE_INPUTS(X) YUV8_STORAGES(X) X(MONO, U8) X(MONO, U16) X(TRIPLE, U8) X(TRIPLE, U16) X(QUAD, U8)
 #define HOT_COMPOSE_MOSAICS(X) X(MONO, U8) X(MONO, U16)
 #define HOT_COMPOSE_OUTPUTS(X) \

@@ -154,13 +154,16 @@ int work_compose(const struct work *work, struct camring_error *error)
 		route_compose_plan(work->plan),
 		(route_gathers(work->plan) ? work->input : &passes->between)->located,
 		work->output->located,
-		.stores_tensor = route_scatters(work->plan),
+		.scatters = route_scatters(work->plan, work->output->place == PLACE_DEVICE),
 		.part_width = kernel->width,
 		.part_height = kernel->height
 	};
+	/* With no canvas, the memory serves as cache. */
+	size_t shared_bytes =
+		launch.scatters && passes->route != ROUTE_TENSOR ? 0 : kernel->shared_bytes;
 
 	return CUDA_CALL(work->cuda, error, cuLaunchKernel, passes->compose,
 			 DIV_ROUND_UP(out->width, kernel->width),
 			 DIV_ROUND_UP(out->height, kernel->height), 1, BLOCK_THREADS, 1, 1,
-			 kernel->shared_bytes, work->cuda->stream, (void *[]){ &launch }, NULL);
+			 shared_bytes, work->cuda->stream, (void *[]){ &launch }, NULL);
 }

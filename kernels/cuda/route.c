@@ -29,7 +29,7 @@ static const struct hot_style {
 	bool filters;
 	int batch;
 } hot_styles[] = {
-#define X(walk, method, filters, batch)                                                        \
+#define X(walk, method, filters, batch, blocks)                                                \
 	{ NAME_OF(COMPOSE_KERNEL(walk, method, filters)), WALK_##walk, INTERPOLATION_##method, \
 	  filters, batch },
 	HOT_COMPOSE_STYLES(X)
@@ -100,11 +100,16 @@ static const struct hot_path *hot_effect(const struct plan *plan)
 	return NULL;
 }
 
-/* Whether composing stores each sample by itself, so that the output's must be aligned. */
+static bool can_scatter(const struct plan *plan)
+{
+	return !plan->effects.filter.radius && !plan->sampler.transposed;
+}
+
+/* A warp's samples of a tensor fill whole sectors, in any memory. */
 static bool stores_tensor(const struct plan *plan)
 {
 	return plan->out.arrangement == ARRANGE_CHW && sample_is_float(plan->out.sample) &&
-	       !plan->effects.filter.radius && !plan->sampler.transposed;
+	       can_scatter(plan);
 }
 
 /* How many of the picture's pixels take no more than @room of the input's along @axis. */
@@ -153,9 +158,13 @@ bool route_overlaps(const struct plan *plan)
 	return plan->source != SOURCE_PIXELS || plan->effects.filter.radius;
 }
 
-bool route_scatters(const struct plan *plan)
+bool route_scatters(const struct plan *plan, bool cached)
 {
-	return stores_tensor(plan) && route_of(plan) != ROUTE_TILES;
+	bool bytes = side_class(&plan->out) == STORAGE_NAMED(TRIPLE, U8) ||
+		     side_class(&plan->out) == STORAGE_NAMED(MONO, U8);
+
+	return (stores_tensor(plan) || (bytes && cached && can_scatter(plan))) &&
+	       route_of(plan) != ROUTE_TILES;
 }
 
 /* Linear RGB. A curve with no toe is too steep near black for 16 bits. */
@@ -270,5 +279,5 @@ struct compose_kernel route_compose_kernel(const struct plan *plan)
 
 	return (struct compose_kernel){ hot ? hot->name : "compose_any", TILE_WIDTH,
 					compose_rows(radius, hot ? hot->batch : 1),
-					stores_tensor(plan) ? 0 : compose_shared_bytes(radius) };
+					compose_shared_bytes(radius) };
 }

@@ -20,8 +20,8 @@ bool route_gathers(const struct plan *plan);
 /* Whether its tiles read the rows and columns around them. */
 bool route_overlaps(const struct plan *plan);
 
-/* Whether its kernel needs the output's samples to be aligned. */
-bool route_scatters(const struct plan *plan);
+/* Whether each sample is stored by itself, and must be aligned. Only device memory is @cached. */
+bool route_scatters(const struct plan *plan, bool cached);
 
 /* The plan as its tile kernel takes it, and as its other kernel does. */
 struct plan route_tile_plan(const struct plan *plan);

@@ -104,7 +104,8 @@ static int start_job(const struct run *run, const struct camring_job *job,
 	gpu->output = frame_locate(run->cuda, &plan->out, &job->output);
 	if (err == 0 && !job->pipeline->native &&
 	    (gpu->output.place == PLACE_UNREACHABLE ||
-	     (route_scatters(plan) && !samples_are_aligned(&plan->out, &gpu->output.located))))
+	     (route_scatters(plan, false) &&
+	      !samples_are_aligned(&plan->out, &gpu->output.located))))
 		err = frame_stage(run->cuda, &plan->out, &gpu->staged_output, &gpu->output, error);
 	return err;
 }

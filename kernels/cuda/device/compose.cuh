@@ -134,8 +134,8 @@ DEVICE void paint_plainly(const launch &job, const canvas &canvas, bool shown)
 		shade_batch(job.plan, some);
 	}
 	finish_batch(job.plan, finish_for(job.plan, canvas.tile), some);
-	if (!transposed && job.stores_tensor)
-		store_tensor(job, some);
+	if (!transposed && job.scatters)
+		scatter_batch(job, some);
 	else
 		canvas_put(job.plan, canvas, first, step, some);
 }
@@ -157,7 +157,7 @@ DEVICE void compose_tile(const launch &job)
 		finish_filtered(plan, finish_for(plan, canvas.tile), canvas);
 	} else {
 		paint_plainly<STYLE>(job, canvas, shown);
-		if (job.stores_tensor)
+		if (job.scatters)
 			return;
 	}
 	pack_canvas<STYLE::general>(job, canvas);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The stages of a batch after sampling: colour, padding and sprites, and storing a tensor. */
+/* The stages of a batch after sampling: colour, padding and sprites, and storing. */
 #pragma once
 
 #include "cuda/device/gather.cuh"
@@ -101,35 +101,44 @@ DEVICE void finish_batch(const plan &plan, const finish &needs, batch<SIZE> &som
 	}
 }
 
-template <sample_type TYPE, class BITS, int SIZE>
-DEVICE void store_planes(const launch &job, const batch<SIZE> &some)
+template <arrangement ORDER, sample_type TYPE, class BITS, int SIZE>
+DEVICE void scatter_as(const launch &job, const batch<SIZE> &some)
 {
 	const plan_side &out = job.plan.out;
 
 	UNROLLED
-	for (int plane = 0; plane < 4; plane++) {
+	for (int channel = 0; channel < arrangement_channels(ORDER); channel++) {
+		int plane = channel_plane(ORDER, channel);
+
 		if (plane == 3 && out.planes < 4)
 			return;
 		UNROLLED
 		for (int i = 0; i < SIZE; i++) {
 			uint8_t *column =
-				job.output.data[plane] + (unsigned)some.x[i] * sizeof(BITS);
-			BITS *place =
+				job.output.data[plane] +
+				(unsigned)channel_index(ORDER, 0, some.x[i]) * sizeof(BITS);
+			BITS *pixel =
 				(BITS *)rows_below(column, some.y[i], job.output.stride[plane]);
-			BITS bits = stored_bits(job.plan, TYPE, plane, some.pixel[i][plane]);
+			BITS bits = stored_bits(job.plan, TYPE, channel, some.pixel[i][channel]);
 
 			if (some.x[i] < out.width && some.y[i] < out.height)
-				*place = bits;
+				pixel[channel_index(ORDER, channel, 0)] = bits;
 		}
 	}
 }
 
-/* Neighbouring threads have neighbouring pixels, so a tensor's planes need no packing. */
+/* Each sample by itself, with no packing. Neighbouring threads have neighbouring pixels. */
 template <int SIZE>
-DEVICE void store_tensor(const launch &job, const batch<SIZE> &some)
+DEVICE void scatter_batch(const launch &job, const batch<SIZE> &some)
 {
-	if (job.plan.out.sample == SAMPLE_F32)
-		store_planes<SAMPLE_F32, uint32_t>(job, some);
+	const plan_side &out = job.plan.out;
+
+	if (out.sample == SAMPLE_F32)
+		scatter_as<ARRANGE_CHW, SAMPLE_F32, uint32_t>(job, some);
+	else if (out.sample == SAMPLE_F16)
+		scatter_as<ARRANGE_CHW, SAMPLE_F16, uint16_t>(job, some);
+	else if (out.arrangement == ARRANGE_TRIPLE)
+		scatter_as<ARRANGE_TRIPLE, SAMPLE_U8, uint8_t>(job, some);
 	else
-		store_planes<SAMPLE_F16, uint16_t>(job, some);
+		scatter_as<ARRANGE_MONO, SAMPLE_U8, uint8_t>(job, some);
 }

@@ -2,6 +2,13 @@
 /* The entry points, which the host code finds by name. */
 #include "cuda/device/tensor.cuh"
 
+/* Of BLOCK_THREADS, on one SM. Turing holds fewer threads than the others. */
+#if __CUDA_ARCH__ == 750
+#define MOST_BLOCKS 4
+#else
+#define MOST_BLOCKS 6
+#endif
+
 #define KERNEL(name, blocks) \
 	extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, blocks) name(const launch job)
 
@@ -25,8 +32,8 @@ KERNEL(compose_any, 3)
 	compose_tile<style<ANY, ANY, true, 1>>(job);
 }
 
-#define X(walk, method, filters, batch)                                                        \
-	KERNEL(COMPOSE_KERNEL(walk, method, filters), 4)                                       \
+#define X(walk, method, filters, batch, blocks)                                                \
+	KERNEL(COMPOSE_KERNEL(walk, method, filters), MIN(blocks, MOST_BLOCKS))                \
 	{                                                                                      \
 		compose_tile<style<WALK_##walk, INTERPOLATION_##method, filters, batch>>(job); \
 	}

@@ -33,13 +33,14 @@ DEVICE void straighten_row(uint4 *row, bool wanted, int lane, int skew)
 		row[lane] = make_uint4(word[0], word[1], word[2], word[3]);
 }
 
-/* With INNER, no row is the picture's first or last, so any vector near one may be read. */
-template <bool INNER, bool SKEWED, sample_type TYPE, int REACH>
+/* Unless SKEWED, rows start on vectors, and any vector that starts in one may be read. */
+template <bool SKEWED, sample_type TYPE, int REACH>
 DEVICE void fetch_vectors(const launch &job, int first, int top, stored_tile<TYPE, REACH> &tile)
 {
 	using shape = stored_tile<TYPE, REACH>;
 	const plan_side &in = job.plan.in;
 	const int lane = threadIdx.x % shape::lanes, team = threadIdx.x / shape::lanes;
+	const int row_bytes = storage_bytes(ARRANGE_MONO, TYPE, 0, in.width);
 	const bool fetches = lane < shape::row_vectors + SKEWED;
 	uint4 loaded[shape::rounds];
 	int skew[shape::rounds];
@@ -49,7 +50,8 @@ DEVICE void fetch_vectors(const launch &job, int first, int top, stored_tile<TYP
 	for (int round = 0; round < shape::rounds; round++) {
 		int row = team + round * shape::teams, y = top - REACH + row;
 
-		y = INNER ? y : mirror(min(y, in.height + REACH), in.height);
+		y = SKEWED ? mirror(min(y, in.height + REACH), in.height)
+			   : max(min(abs(y), 2 * in.height - 2 - y), 0);
 
 		const uint8_t *bytes = row_of(job.input, 0, y);
 
@@ -57,12 +59,11 @@ DEVICE void fetch_vectors(const launch &job, int first, int top, stored_tile<TYP
 
 		int start = first - skew[round] + 16 * lane;
 
-		if (fetches && row < shape::rows)
-			loaded[round] = INNER ? load_input<uint4>(bytes + start)
-					      : load_row_vector(bytes,
-								storage_bytes(ARRANGE_MONO, TYPE, 0,
-									      in.width),
-								y, in.height, start);
+		if (fetches && row < shape::rows && (SKEWED || (unsigned)start < row_bytes))
+			loaded[round] =
+				SKEWED ? load_row_vector(bytes, row_bytes, y, in.height, start)
+				       : load_input<uint4>(rows_below(job.input.data[0] + start, y,
+								      job.input.stride[0]));
 	}
 	UNROLLED
 	for (int round = 0; round < shape::rounds; round++) {
@@ -82,13 +83,14 @@ DEVICE void fetch_tile(const launch &job, int left, int top, stored_tile<TYPE, R
 {
 	const plan_side &in = job.plan.in;
 	int first = (unsigned)left / RUN * sample_bits(TYPE) - 16;
-	bool inner =
-		top > REACH && top + TILE_HEIGHT + REACH < in.height && in.width >= 2 * TILE_WIDTH;
+	bool ends_whole = storage_bytes(ARRANGE_MONO, TYPE, 0, in.width) % 16 == 0 ||
+			  top + TILE_HEIGHT + REACH < in.height;
 
-	if (inner && !misalignment(job.input.data[0] + first) && job.input.stride[0] % 16 == 0)
-		fetch_vectors<true, false>(job, first, top, tile);
+	if (ends_whole && in.height > REACH && !misalignment(job.input.data[0]) &&
+	    (first | job.input.stride[0]) % 16 == 0)
+		fetch_vectors<false>(job, first, top, tile);
 	else
-		fetch_vectors<false, true>(job, first, top, tile);
+		fetch_vectors<true>(job, first, top, tile);
 	__syncthreads();
 }
 
@@ -99,15 +101,17 @@ DEVICE const linear *level_of_row(const plan &plan, int y)
 
 /*
  * COUNT samples of a fetched row, starting LEAD columns before its run @run, with the @levels of
- * even and odd columns. Columns outside the picture are rubbish.
+ * even and odd columns. Columns outside the picture are rubbish. ROUGH lets the offset be
+ * wrong by a 512th of a byte's step, which spares each byte an addition.
  */
-template <int LEAD, int COUNT, sample_type TYPE, int REACH>
+template <int LEAD, int COUNT, bool ROUGH, sample_type TYPE, int REACH>
 DEVICE void balanced_samples(const plan &plan, const stored_tile<TYPE, REACH> &tile,
 			     const linear *levels, int run, int row, float *sample)
 {
 	constexpr int skipped = -LEAD & 3,
 		      words = DIV_ROUND_UP(skipped + COUNT, 4) * (TYPE == SAMPLE_U8 ? 1 : 2);
-	const linear level[2] = { levels[0], levels[1] };
+	constexpr bool biased = ROUGH && TYPE == SAMPLE_U8;
+	linear level[2] = { levels[0], levels[1] };
 	const int offset = 16 + (2 * run - (LEAD + skipped) / 4) * (sample_bits(TYPE) / 2);
 	uint32_t word[words];
 
@@ -120,10 +124,14 @@ DEVICE void balanced_samples(const plan &plan, const stored_tile<TYPE, REACH> &t
 				((const uint32_t *)((const uint8_t *)tile.vector[row] + offset))[i];
 	}
 	UNROLLED
+	for (int i = 0; biased && i < 2; i++)
+		level[i].offset -= BYTE_BIAS * level[i].scale;
+	UNROLLED
 	for (int i = 0; i < COUNT; i++)
-		sample[i] = __saturatef(
-			linear_apply(level[(i - LEAD) & 1],
-				     word_value(plan, ARRANGE_MONO, TYPE, 0, word, skipped + i)));
+		sample[i] = __saturatef(linear_apply(
+			level[(i - LEAD) & 1],
+			biased ? biased_byte(word, skipped + i)
+			       : word_value(plan, ARRANGE_MONO, TYPE, 0, word, skipped + i)));
 }
 
 /* Values around a patch: one more on every side. */
@@ -169,15 +177,15 @@ DEVICE void mirror_sides(int width, int x, framed_patch &samples)
 }
 
 /* The balanced samples of a patch and around it. */
-template <sample_type TYPE>
+template <bool ROUGH, sample_type TYPE>
 DEVICE void frame_patch(const launch &job, stored_tile<TYPE, 1> &tile, const patch &pixels,
 			framed_patch &samples)
 {
 	fetch_tile(job, pixels.left, pixels.top, tile);
 	UNROLLED
 	for (int row = 0; row < 4; row++)
-		balanced_samples<1, RUN + 2>(job.plan, tile, level_of_row(job.plan, row - 1),
-					     row_lane(), 2 * row_team() + row, samples[row]);
+		balanced_samples<1, RUN + 2, ROUGH>(job.plan, tile, level_of_row(job.plan, row - 1),
+						    row_lane(), 2 * row_team() + row, samples[row]);
 	if (pixels.left == 0 || pixels.left + TILE_WIDTH >= job.plan.in.width)
 		mirror_sides(job.plan.in.width, pixels.x, samples);
 }

@@ -46,9 +46,9 @@ DEVICE void balance_tile(const launch &job, int left, int top, quality_tile &til
 		int run = i % HALO_RUNS, y = i / HALO_RUNS;
 		float sample[RUN];
 
-		balanced_samples<0, RUN>(job.plan, stored,
-					 level_of_row(job.plan, y - DEMOSAIC_REACH), run - 1, y,
-					 sample);
+		balanced_samples<0, RUN, false>(job.plan, stored,
+						level_of_row(job.plan, y - DEMOSAIC_REACH), run - 1,
+						y, sample);
 		tile.sample[y][0][run] = make_float4(sample[0], sample[1], sample[2], sample[3]);
 		tile.sample[y][1][run] = make_float4(sample[4], sample[5], sample[6], sample[7]);
 	}

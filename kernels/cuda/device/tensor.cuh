@@ -90,6 +90,6 @@ DEVICE void compose_tensor(const launch &job)
 			shade_batch(job.plan, one);
 		}
 		finish_batch(job.plan, needs, one);
-		store_tensor(job, one);
+		scatter_batch(job, one);
 	}
 }

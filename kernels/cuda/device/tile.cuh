@@ -68,14 +68,14 @@ DEVICE void demosaic_patch(const launch &job, uint4 *shared, patch &pixels)
 	framed_patch samples;
 
 	switch (PATH::in(job.plan)) {
-#define X(order, type)                                                                     \
-	case STORAGE_NAMED(order, type):                                                   \
-		if (quality)                                                               \
-			balance_tile<SAMPLE_##type>(job, pixels.left, pixels.top,          \
-						    *(quality_tile *)shared);              \
-		else                                                                       \
-			frame_patch(job, *(stored_tile<SAMPLE_##type, 1> *)shared, pixels, \
-				    samples);                                              \
+#define X(order, type)                                                                             \
+	case STORAGE_NAMED(order, type):                                                           \
+		if (quality)                                                                       \
+			balance_tile<SAMPLE_##type>(job, pixels.left, pixels.top,                  \
+						    *(quality_tile *)shared);                      \
+		else                                                                               \
+			frame_patch<!PATH::general>(job, *(stored_tile<SAMPLE_##type, 1> *)shared, \
+						    pixels, samples);                              \
 		break;
 		MOSAIC_STORAGES(X)
 #undef X
@@ -96,7 +96,7 @@ DEVICE void sobel_patch(const launch &job, uint4 *shared, patch &pixels)
 	framed_patch value;
 
 	filter.gradient = true;
-	frame_patch(job, *(stored_tile<TYPE, 1> *)shared, pixels, value);
+	frame_patch<true>(job, *(stored_tile<TYPE, 1> *)shared, pixels, value);
 	UNROLLED
 	for (int row = 0; row < 2; row++) {
 		float smooth[RUN + 2], slope[RUN + 2];

@@ -135,6 +135,15 @@ DEVICE float word_value(const plan &plan, arrangement order, sample_type type, i
 				     : whole_value(channel_bits(plan, order, type, channel, bits));
 }
 
+/* A float of this size has its units in its second byte. */
+#define BYTE_BIAS 32768.0f
+
+DEVICE float biased_byte(const uint32_t *word, int index)
+{
+	return __uint_as_float(
+		__byte_perm(word[index / 4], __float_as_uint(BYTE_BIAS), 0x7404 + index % 4 * 16));
+}
+
 /* Word @index of a run of samples. */
 DEVICE uint32_t join_samples(sample_type type, const uint32_t *sample, int index)
 {
