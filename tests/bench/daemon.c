@@ -11,19 +11,27 @@
 #include "samples.h"
 #include "tests/daemon/reading.h"
 
-#define FRAMES 180 /* three seconds */
-#define CAMERA "device = pattern:bars\nformat = yuyv\nfps = 60\n"
-#define ONE_CAMERA                                                                           \
-	"[daemon]\nbackend = cpu\nthreads = 1\n[camera front]\n" CAMERA "size = 1920x1080\n" \
-	"[stream front]\nslots = 4\nmax_memory = 1G\n"
+#define SECONDS 3
+#define MOST_FRAMES (60 * SECONDS)
+#define CAMERA "device = pattern:bars\nformat = yuyv\n"
 #define MANY_CAMERAS 16
 #define MANY_READERS 64
 
+/* One thread keeps up with each rate, and the peers' too. */
+static const struct mode {
+	int width, height, fps;
+} modes[] = { { 320, 240, 60 },
+	      { 1366, 768, 60 },
+	      { 1920, 1080, 60 },
+	      { 3840, 2160, 30 },
+	      { 7680, 4320, 8 } };
+
 struct reader {
+	int frames;
 	struct camring *ring;
 	pthread_t thread;
 	uint64_t lost;
-	double inside_ms[FRAMES]; /* from dequeue to publish */
+	double inside_ms[MOST_FRAMES]; /* from dequeue to publish */
 };
 
 static void *read_frames(void *argument)
@@ -31,7 +39,7 @@ static void *read_frames(void *argument)
 	struct reader *reader = argument;
 	const struct camring_frame *frame;
 
-	for (int i = 0; i < FRAMES; i++) {
+	for (int i = 0; i < reader->frames; i++) {
 		if (camring_acquire(reader->ring, PATIENCE_MS, &frame) < 0)
 			ck_abort_msg("%s", camring_last_error());
 		reader->inside_ms[i] = (double)(frame->publish_ns - frame->dequeue_ns) / NS_PER_MS;
@@ -62,7 +70,7 @@ struct load {
 
 /* Each reader takes every frame of the stream @prefix, or of its own if they are @numbered. */
 static struct load read_together(const struct camringd *daemon, const char *prefix, int count,
-				 bool numbered)
+				 bool numbered, int frames)
 {
 	struct reader *readers = keep(calloc(count, sizeof(*readers)));
 	struct load load = { 0 };
@@ -70,6 +78,7 @@ static struct load read_together(const struct camringd *daemon, const char *pref
 	for (int i = 0; i < count; i++) {
 		const char *name = numbered ? text_printf("%s%d", prefix, i) : prefix;
 
+		readers[i].frames = frames;
 		if (camring_open(name, &(struct camring_options){ CAMRING_EVERY, 1 },
 				 &readers[i].ring) < 0)
 			ck_abort_msg("%s", camring_last_error());
@@ -90,11 +99,11 @@ static struct load read_together(const struct camringd *daemon, const char *pref
 				 0);
 	for (int i = 0; i < count; i++)
 		pthread_join(readers[i].thread, NULL);
-	load.cpu_ms_a_frame = (cpu_ms(daemon->program.pid) - start_ms) / FRAMES;
+	load.cpu_ms_a_frame = (cpu_ms(daemon->program.pid) - start_ms) / frames;
 	for (int i = 0; i < count; i++) {
-		load.median_ms = MAX(load.median_ms, samples_median(readers[i].inside_ms, FRAMES));
+		load.median_ms = MAX(load.median_ms, samples_median(readers[i].inside_ms, frames));
 		load.p99_ms =
-			MAX(load.p99_ms, samples_quantile(readers[i].inside_ms, FRAMES, 0.99));
+			MAX(load.p99_ms, samples_quantile(readers[i].inside_ms, frames, 0.99));
 		load.lost += readers[i].lost;
 		camring_close(readers[i].ring);
 	}
@@ -121,38 +130,47 @@ static double program_cpu_ms(const char *const *argv)
 }
 
 /* It repeats one frame, so its source costs nothing and stays in the cache. */
-static double gstreamer_cpu_ms(int frames)
+static double gstreamer_cpu_ms(const struct mode *mode, int frames)
 {
-	return program_cpu_ms(
-		WORDS("gst-launch-1.0", "-q", "videotestsrc", "num-buffers=1", "!",
-		      "video/x-raw,format=YUY2,width=1920,height=1080", "!", "imagefreeze",
-		      text_printf("num-buffers=%d", frames), "!", "video/x-raw,framerate=60/1", "!",
-		      "videoconvert", "!", "video/x-raw,format=RGB", "!", "shmsink",
-		      "wait-for-connection=false", text_printf("socket-path=%s/shm", temp_dir())));
+	return program_cpu_ms(WORDS("gst-launch-1.0", "-q", "videotestsrc", "num-buffers=1", "!",
+				    text_printf("video/x-raw,format=YUY2,width=%d,height=%d",
+						mode->width, mode->height),
+				    "!", "imagefreeze", text_printf("num-buffers=%d", frames), "!",
+				    text_printf("video/x-raw,framerate=%d/1", mode->fps), "!",
+				    "videoconvert", "!", "video/x-raw,format=RGB", "!", "shmsink",
+				    "wait-for-connection=false",
+				    text_printf("shm-size=%d", 12 * mode->width * mode->height),
+				    text_printf("socket-path=%s/shm", temp_dir())));
 }
 
 static void print_beside(const char *peer, double theirs_ms, double ours_ms)
 {
 	if (theirs_ms > 0)
-		printf("\t%s: %.2f ms, %.1f times as much\n", peer, theirs_ms, theirs_ms / ours_ms);
+		printf("\t%s: %.3f ms, %.1f times as much\n", peer, theirs_ms, theirs_ms / ours_ms);
 	else
 		printf("\t%s is missing, or failed\n", peer);
 }
 
 START_TEST(cost_of_a_frame)
 {
-	struct camringd *daemon = camringd_start(ONE_CAMERA, NULL);
-	struct load one = read_together(daemon, "front", 1, false);
-	struct load many = read_together(daemon, "front", MANY_READERS, false);
+	const struct mode *mode = &modes[_i];
+	int frames = SECONDS * mode->fps;
+	struct camringd *daemon = camringd_start(
+		text_printf("[daemon]\nbackend = cpu\nthreads = 1\n[camera front]\n" CAMERA
+			    "size = %dx%d\nfps = %d\n[stream front]\nslots = 4\nmax_memory = 8G\n",
+			    mode->width, mode->height, mode->fps),
+		NULL);
+	struct load one = read_together(daemon, "front", 1, false, frames);
+	struct load many = read_together(daemon, "front", MANY_READERS, false, frames);
 
 	camringd_stop(daemon);
-	gstreamer_cpu_ms(1); /* its first run may build its registry */
-	printf("camringd, 1080p YUYV to rgb8 at 60 fps on the CPU: %.2f ms of CPU time a frame\n",
-	       one.cpu_ms_a_frame);
+	gstreamer_cpu_ms(mode, 1); /* its first run may build its registry */
+	printf("camringd, %dx%d YUYV to rgb8 at %d fps on the CPU: %.3f ms of CPU time a frame\n",
+	       mode->width, mode->height, mode->fps, one.cpu_ms_a_frame);
 	print_beside("GStreamer's videoconvert ! shmsink",
-		     (gstreamer_cpu_ms(1 + FRAMES) - gstreamer_cpu_ms(1)) / FRAMES,
+		     (gstreamer_cpu_ms(mode, 1 + frames) - gstreamer_cpu_ms(mode, 1)) / frames,
 		     one.cpu_ms_a_frame);
-	printf("\tdequeue to publish: %.2f ms with 1 reader, %.2f ms with %d (%.2f ms of CPU time "
+	printf("\tdequeue to publish: %.3f ms with 1 reader, %.3f ms with %d (%.3f ms of CPU time "
 	       "a frame)\n",
 	       one.median_ms, many.median_ms, MANY_READERS, many.cpu_ms_a_frame);
 }
@@ -195,7 +213,7 @@ START_TEST(many_cameras_on_one_gpu)
 
 	for (int i = 0; i < MANY_CAMERAS; i++)
 		ini = text_printf("%s[camera c%d]\n" CAMERA
-				  "size = 3840x2160\n[stream s%d]\ncamera = c%d\n",
+				  "size = 3840x2160\nfps = 60\n[stream s%d]\ncamera = c%d\n",
 				  ini, i, i, i);
 
 	struct camringd *daemon = camringd_new(ini, NULL);
@@ -205,35 +223,36 @@ START_TEST(many_cameras_on_one_gpu)
 		SKIP_TEST("there is no GPU");
 	}
 
-	struct load load = read_together(daemon, "s", MANY_CAMERAS, true);
+	struct load load = read_together(daemon, "s", MANY_CAMERAS, true, MOST_FRAMES);
 
 	printf("%d cameras of 4K60 YUYV to rgb8 on one GPU: %llu of %d frames lost; dequeue to "
 	       "publish on "
 	       "the slowest, %.2f ms, p99 %.2f ms, of 16.67\n",
-	       MANY_CAMERAS, (unsigned long long)load.lost, MANY_CAMERAS * FRAMES, load.median_ms,
-	       load.p99_ms);
+	       MANY_CAMERAS, (unsigned long long)load.lost, MANY_CAMERAS * MOST_FRAMES,
+	       load.median_ms, load.p99_ms);
 	camringd_stop(daemon);
 }
 END_TEST
 
-/* From the page cache to /dev/null, start-up included. The file is 30 frames of noise. */
+/* From the page cache to /dev/null, start-up included. The file is noise. */
 START_TEST(converting_a_file)
 {
-	const int frames = 30;
-	size_t size = (size_t)frames * 1920 * 1080 * 2;
+	const char *sides = text_printf("%dx%d", modes[_i].width, modes[_i].height);
+	size_t frame_size = (size_t)2 * modes[_i].width * modes[_i].height;
+	size_t frames = MAX((128 << 20) / frame_size, 12), size = frames * frame_size;
 	char *bytes = keep(malloc(size)), *path = temp_file("clip.yuyv", "");
 	double ours_ms[5], theirs_ms[5], reading_ms[5];
 
 	random_fill(bytes, size);
 	write_file(path, bytes, size);
 	for (size_t i = 0; i < ARRAY_SIZE(ours_ms); i++) {
-		ours_ms[i] = program_cpu_ms(WORDS(built_path("camring"), "convert", "--backend=cpu",
-						  "-i", "format=yuyv", "-i", "size=1920x1080", path,
-						  "/dev/null"));
+		ours_ms[i] = program_cpu_ms(WORDS(
+			built_path("camring"), "convert", "--backend=cpu", "-i", "format=yuyv",
+			"-i", text_printf("size=%s", sides), path, "/dev/null"));
 		theirs_ms[i] = program_cpu_ms(WORDS("ffmpeg", "-nostdin", "-y", "-f", "rawvideo",
-						    "-pix_fmt", "yuyv422", "-s", "1920x1080", "-i",
-						    path, "-sws_flags", "neighbor", "-pix_fmt",
-						    "rgb24", "-f", "rawvideo", "/dev/null"));
+						    "-pix_fmt", "yuyv422", "-s", sides, "-i", path,
+						    "-sws_flags", "neighbor", "-pix_fmt", "rgb24",
+						    "-f", "rawvideo", "/dev/null"));
 		reading_ms[i] = program_cpu_ms(
 			WORDS("dd", text_printf("if=%s", path), "of=/dev/null", "bs=4M"));
 		ck_assert_double_gt(ours_ms[i], 0);
@@ -241,7 +260,7 @@ START_TEST(converting_a_file)
 
 	double each_ms = samples_median(ours_ms, ARRAY_SIZE(ours_ms)) / frames;
 
-	printf("camring convert, 1080p YUYV to rgb8 on the CPU: %.2f ms of CPU time a frame\n",
+	printf("camring convert, %s YUYV to rgb8 on the CPU: %.3f ms of CPU time a frame\n", sides,
 	       each_ms);
 	print_beside("ffmpeg", samples_median(theirs_ms, ARRAY_SIZE(ours_ms)) / frames, each_ms);
 	print_beside("dd, which only reads the file",
@@ -252,8 +271,8 @@ END_TEST
 void add_tests(TCase *tests)
 {
 	setvbuf(stdout, NULL, _IOLBF, 0);
-	tcase_add_test(tests, cost_of_a_frame);
+	tcase_add_loop_test(tests, cost_of_a_frame, 0, ARRAY_SIZE(modes));
 	tcase_add_test(tests, cost_of_rest);
 	tcase_add_test(tests, many_cameras_on_one_gpu);
-	tcase_add_test(tests, converting_a_file);
+	tcase_add_loop_test(tests, converting_a_file, 0, ARRAY_SIZE(modes));
 }

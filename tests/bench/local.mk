@@ -63,4 +63,5 @@ bench: bench-programs
 	@status=0; \
 	for program in $(benchmarks); do ./$$program $(BENCH_FLAGS) || status=1; done; \
 	for program in $(if $(BENCH_FLAGS),,$(interface_benchmarks)); do ./$$program || status=1; done; \
+	$(if $(BENCH_FLAGS),,$(srcdir)/tests/python/run -s tests/python/benchmark.py || [ $$? = 77 ] || status=1;) \
 	exit $$status

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: MIT
-"""Times reading from Python: tests/python/run -s tests/python/benchmark.py"""
+"""Times reading from Python. `make bench` runs it."""
 
 import statistics
 import time
 
 import camring
+import pytest
 from harness import PATIENCE, pattern
 
 BATCH = 200
@@ -36,20 +37,21 @@ def test_taking_a_ready_frame(camringd):
     report("take, view as an array and release", time_ready_frames(lambda s: next(s).array))
 
 
-def test_bgr_images(camringd):
+@pytest.mark.parametrize("size", ["320x240", "1366x768", "1920x1080", "7680x4320"])
+def test_bgr_images(camringd, size):
     def time_calls(call):
-        for _ in range(50):
+        for _ in range(15):
             before = time.thread_time_ns()
             call()
             yield time.thread_time_ns() - before
 
     print()
     for name in ("bgr8", "rgb8", "nv12"):
-        camringd(pattern(stream=f"format = {name}", size="1920x1080", fps=5))
+        camringd(pattern(stream=f"format = {name}", size=size, fps=5))
         with camring.VideoCapture("front") as capture:
             assert capture.grab()
-            report(f"1080p {name}: VideoCapture.retrieve()", time_calls(capture.retrieve))
+            report(f"{size} {name}: VideoCapture.retrieve()", time_calls(capture.retrieve))
         if name == "rgb8":
             array = camring.open("front").read(PATIENCE).array
-            report("1080p rgb8: NumPy's copy", time_calls(array.copy))
-            report("1080p rgb8: NumPy's reversed copy", time_calls(array[..., ::-1].copy))
+            report(f"{size} rgb8: NumPy's copy", time_calls(array.copy))
+            report(f"{size} rgb8: NumPy's reversed copy", time_calls(array[..., ::-1].copy))
