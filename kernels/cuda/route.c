@@ -153,6 +153,21 @@ bool route_gathers(const struct plan *plan)
 	return route == ROUTE_COMPOSE || route == ROUTE_TENSOR;
 }
 
+bool route_skims(const struct plan *plan)
+{
+	const struct plan_sampler *sampler = &plan->sampler;
+	bool one_row =
+		sampler->interpolation == INTERPOLATION_NEAREST && plan->source == SOURCE_PIXELS;
+	float rows = (float)sampler->picture.height * (one_row ? 1 : 2);
+	float columns = (float)sampler->picture.width * fmaxf(fabsf(sampler->x.step), 1);
+
+	return route_of(plan) == ROUTE_COMPOSE && walk_of(sampler) == WALK_ROWS &&
+	       !plan->effects.filter.radius &&
+	       (sampler->interpolation == INTERPOLATION_NEAREST ||
+		sampler->interpolation == INTERPOLATION_LINEAR) &&
+	       rows * columns < (float)plan->in.width * (float)plan->in.height;
+}
+
 bool route_overlaps(const struct plan *plan)
 {
 	return plan->source != SOURCE_PIXELS || plan->effects.filter.radius;

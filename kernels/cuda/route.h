@@ -14,8 +14,11 @@ enum route {
 /* Sprites can change it between frames. */
 enum route route_of(const struct plan *plan);
 
-/* Whether the plan reads its input at random, so that it must be in device memory. */
+/* Whether the plan reads its input at random, a sample at a time, so that those must be aligned. */
 bool route_gathers(const struct plan *plan);
+
+/* Whether it gathers along the rows, and takes less than the whole frame. */
+bool route_skims(const struct plan *plan);
 
 /* Whether its tiles read the rows and columns around them. */
 bool route_overlaps(const struct plan *plan);

@@ -155,24 +155,28 @@ static int band_count(const struct cuda_engine *cuda, const struct plan *plan)
 
 /*
  * The GPU does not cache mapped memory, so only a single orderly pass reads it in place. A
- * demosaic's or filter's tiles overlap, which across PCIe doubles the reading.
+ * demosaic's or filter's tiles overlap, which across PCIe doubles the reading. There, a resize or
+ * crop that skips rows is best left to fetch its own.
  */
 bool cuda_uploads(const struct camring_pipeline *pipeline)
 {
+	const struct cuda_engine *cuda = cuda_engine_of(pipeline->engine);
 	const struct plan *plan = &pipeline->plan;
 
-	return route_gathers(plan) ||
-	       (route_overlaps(plan) && band_count(cuda_engine_of(pipeline->engine), plan) > 1);
+	if (route_gathers(plan))
+		return cuda->integrated || !route_skims(plan);
+	return route_overlaps(plan) && band_count(cuda, plan) > 1;
 }
 
 static bool job_needs_upload(const struct run *run, const struct camring_pipeline *pipeline)
 {
 	if (pipeline->native)
 		return false;
-	if (run->input.place == PLACE_DEVICE)
-		return route_gathers(&pipeline->plan) &&
-		       !samples_are_aligned(run->side, &run->input.located);
-	return run->input.place == PLACE_UNREACHABLE || run->count > 1 || cuda_uploads(pipeline);
+	if (run->input.place == PLACE_UNREACHABLE ||
+	    (route_gathers(&pipeline->plan) &&
+	     !samples_are_aligned(run->side, &run->input.located)))
+		return true;
+	return run->input.place == PLACE_MAPPED && (run->count > 1 || cuda_uploads(pipeline));
 }
 
 static bool needs_upload(const struct run *run)

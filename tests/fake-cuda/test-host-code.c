@@ -195,20 +195,15 @@ START_TEST(several_jobs_bring_the_frame_over_once)
 }
 END_TEST
 
-/* A Bayer camera's default demosaic depends on the size. */
-static const char *const tensor_sizes[] = { "size=64x64", "size=224x224", "size=320x320",
-					    "size=400x400 interpolation=cubic" };
-
-START_TEST(a_camera_frame_becomes_a_tensor_in_one_launch)
+/* A frame of 320x180, in rows that keep its samples aligned. */
+static void convert_in_mapped_memory(const char *from, const char *to)
 {
-	struct recipe recipe =
-		recipe_for(_i % 2 ? "bayer-rggb10" : "yuyv",
-			   text_printf("rgb16f layout=chw fit=letterbox mean=0.5 std=0.2 %s",
-				       tensor_sizes[_i / 2]),
-			   320, 180);
-	CAMRING_AUTO(frame) *input = input_random(&recipe);
+	struct recipe recipe = recipe_for(from, to, 320, 180);
+	CAMRING_AUTO(frame) *input =
+		frame_new(ref_format_find(from), 320, 180, (struct frame_shape){ 0 });
 	struct backend mapped = { "mapped memory", .place = PLACE_MAPPED };
 
+	frame_randomise(input, random_next(), 0, 1);
 	ck_assert_int_eq(camring_engine_new(CAMRING_BACKEND_CUDA, 1, &mapped.engine, NULL), 0);
 	for (int side = 0; side < 2; side++)
 		ck_assert_int_eq(camring_memory_alloc(mapped.engine, CAMRING_MEMORY_MAPPED,
@@ -216,12 +211,43 @@ START_TEST(a_camera_frame_becomes_a_tensor_in_one_launch)
 						      NULL),
 				 0);
 	frame_free(convert(&mapped, &recipe, input));
-	ck_assert_uint_eq(fake->launches, 1);
-	ck_assert_uint_le(fake->uploaded_bytes + fake->mapped_read_bytes, 2 * 320 * 180);
 	for (int side = 0; side < 2; side++)
 		camring_memory_free(mapped.engine, CAMRING_MEMORY_MAPPED, mapped.arena[side]);
 	camring_engine_free(mapped.engine);
 	fake_cuda_assert_clean(fake);
+}
+
+/* A Bayer camera's default demosaic depends on the size. */
+static const char *const tensor_sizes[] = { "size=64x64", "size=224x224", "size=320x320",
+					    "size=400x400 interpolation=cubic" };
+
+START_TEST(a_camera_frame_becomes_a_tensor_in_one_launch)
+{
+	convert_in_mapped_memory(_i % 2 ? "bayer-rggb10" : "yuyv",
+				 text_printf("rgb16f layout=chw fit=letterbox mean=0.5 std=0.2 %s",
+					     tensor_sizes[_i / 2]));
+	ck_assert_uint_eq(fake->launches, 1);
+	ck_assert_uint_le(fake->uploaded_bytes + fake->mapped_read_bytes, 2 * 320 * 180);
+}
+END_TEST
+
+static const struct {
+	const char *keys;
+	bool integrated, uploads;
+} samplings[] = {
+	{ "size=100x60 interpolation=linear", false, false },
+	{ "size=100x60 interpolation=linear", true, true },
+	{ "crop=10,10,200x100", false, false },
+	{ "size=240x135 interpolation=linear", false, true },
+	{ "size=100x60 interpolation=area", false, true },
+	{ "size=60x100 interpolation=linear rotate=90", false, true },
+};
+
+START_TEST(rows_that_are_skipped_do_not_cross_the_bus)
+{
+	fake->integrated = samplings[_i].integrated;
+	convert_in_mapped_memory("yuyv", text_printf("rgb8 %s", samplings[_i].keys));
+	ck_assert_uint_eq(fake->uploaded_bytes, samplings[_i].uploads ? 2 * 320 * 180 : 0);
 }
 END_TEST
 
@@ -375,6 +401,8 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, several_jobs_bring_the_frame_over_once, 0, 6);
 	tcase_add_loop_test(tests, a_camera_frame_becomes_a_tensor_in_one_launch, 0,
 			    2 * ARRAY_SIZE(tensor_sizes));
+	tcase_add_loop_test(tests, rows_that_are_skipped_do_not_cross_the_bus, 0,
+			    ARRAY_SIZE(samplings));
 	tcase_add_test(tests, refused_memory_is_named_and_still_converts);
 	tcase_add_loop_test(tests, a_frame_that_is_registered_in_part_is_copied, 0, 2);
 	tcase_add_test(tests, a_slow_kernel_is_not_spun_on);
