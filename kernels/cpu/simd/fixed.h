@@ -128,18 +128,26 @@ INLINE void convert_pixel(const struct converter *own, int summed, words pixel[4
 }
 
 /* The maps are linear, so shared chroma is that of the mean pixel. */
-INLINE void convert_step(const struct converter *own, struct pairs pairs[2],
-			 const struct stored_row out[2], ptrdiff_t step)
+INLINE void convert_mean(const struct converter *own, const struct pairs pairs[2], words mean[4])
 {
 	int rows = output_rows_per_chroma(own->to);
 	bool shares = arrangement_is_subsampled(own->from) && own->way == FIXED_REORDERS;
 	int summed = shares ? rows : 2 * rows;
-	words mean[4] = { 0 };
 
 	UNROLLED
 	for (int i = 0; i < 3 * summed; i++)
 		mean[i % 3] += pairs[i / 3 % rows].at[i / 3 / rows][i % 3];
 	convert_pixel(own, summed, mean);
+}
+
+INLINE void convert_step(const struct converter *own, struct pairs pairs[2],
+			 const struct stored_row out[2], ptrdiff_t step)
+{
+	int rows = output_rows_per_chroma(own->to);
+	words mean[4] = { 0 };
+
+	if (arrangement_is_subsampled(own->to))
+		convert_mean(own, pairs, mean);
 	UNROLLED
 	for (int row = 0; row < rows; row++) {
 		convert_pixel(own, 1, pairs[row].at[0]);
