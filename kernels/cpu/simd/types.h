@@ -13,7 +13,12 @@
 #define STEP (2 * WORD_LANES)
 #define STEP_VECTORS (STEP / REAL_LANES)
 
+/* Instrumenting a copy of every loop for every format would take minutes, and check no more. */
+#ifdef __SANITIZE_ADDRESS__
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define REAL_INLINE INLINE
 
 typedef uint8_t bytes __attribute__((vector_size(VECTOR_BYTES)));
