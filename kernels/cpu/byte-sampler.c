@@ -206,7 +206,7 @@ static bool suits(const struct plan *plan)
 	bool fits = plan->source == SOURCE_PIXELS
 			    ? plan->in.sample == SAMPLE_U8
 			    : plan->source == SOURCE_BILINEAR && plan->mask < BALANCED_WORD_MAX &&
-				      tone_hides_rounding(plan);
+				      tone_hides_rounding(plan) && !takes_runs(sampler);
 
 	return fits && plan->in.width >= LONGEST_STEP &&
 	       sampler->interpolation != INTERPOLATION_CUBIC &&
@@ -267,7 +267,7 @@ static void set_row(struct byte_rows *rows, struct row_source *source,
 
 	if (plan->source == SOURCE_PIXELS) {
 		for (int plane = 0; plane < plan->in.planes; plane++)
-			rows->row[i].from[plane] = input_row(frame, plane, MIN(y, reach->last));
+			rows->row[i].from[plane] = input_row(frame, plane, y);
 		rows->row[i].weight[0] = own;
 		return;
 	}
@@ -327,8 +327,9 @@ void byte_sampler_read(const struct byte_sampler *sampler, struct row_source *so
 	struct byte_rows rows;
 
 	rows.written = written;
-	rows.pairs = row_pairs(reach);
-	for (int i = 0; i < 2 * rows.pairs; i++)
+	rows.count = frame->plan->source == SOURCE_PIXELS ? reach->last - reach->first + 1
+							  : 2 * row_pairs(reach);
+	for (int i = 0; i < rows.count; i++)
 		set_row(&rows, source, frame, reach, i);
 	set_coming(&rows, &sampler->across, frame, reach + ROWS_AHEAD);
 	frame->stages->sample_bytes(

@@ -13,12 +13,14 @@ void composer_init(struct composer *composer, const struct sampler_tables *table
 		composer->shaded[i] = scratch_row(scratch, width);
 	composer->between[0] = scratch_floats(scratch, width);
 	composer->between[1] = scratch_floats(scratch, width);
+	composer->running = scratch_row(scratch, width);
 }
 
 void composer_forget(struct composer *composer)
 {
 	row_sampler_forget(&composer->sampler);
 	memset(composer->shaded_y, -1, sizeof(composer->shaded_y));
+	composer->running_y = -1;
 }
 
 /* @y counts from the top of the picture, here and below. */
@@ -50,13 +52,14 @@ static int colour_channels(const struct plan *plan)
 	return MIN(arrangement_channels(plan->out.arrangement), 3);
 }
 
-/* A threshold alone is a filter with no radius. */
+/* A threshold alone is a box with no radius. */
 static void filter_into(struct composer *composer, const struct cpu_frame *frame, int y,
 			const struct real_row *out)
 {
 	const struct plan *plan = frame->plan;
 	struct rectangle picture = plan->sampler.picture;
-	int radius = plan->effects.filter.radius;
+	const struct plan_filter *filter = &plan->effects.filter;
+	int radius = filter->radius;
 	const float *rows[4][KEPT_SHADED_ROWS];
 
 	for (int i = 0; i <= 2 * radius; i++) {
@@ -66,10 +69,21 @@ static void filter_into(struct composer *composer, const struct cpu_frame *frame
 		for (int channel = 0; channel < 4; channel++)
 			rows[channel][i] = row->channel[channel];
 	}
-	for (int channel = 0; channel < colour_channels(plan); channel++)
-		frame->stages->filter_row(&plan->effects.filter, rows[channel], composer->between,
-					  out->channel[channel], picture.width);
-	if (plan->keeps_alpha || plan->effects.sprites)
+	for (int channel = 0; channel < colour_channels(plan); channel++) {
+		float *running = composer->running.channel[channel];
+
+		if (filter->gradient) {
+			frame->stages->sobel_row(filter, rows[channel], composer->between,
+						 out->channel[channel], picture.width);
+			continue;
+		}
+		if (composer->running_y != y)
+			frame->stages->box_start(rows[channel], radius, running, picture.width);
+		frame->stages->box_row(filter, rows[channel], running, composer->between,
+				       out->channel[channel], picture.width);
+	}
+	composer->running_y = y + 1;
+	if (shaded_channels(plan) == 4)
 		memcpy(out->channel[3], shaded_row(composer, frame, y)->channel[3],
 		       picture.width * sizeof(float));
 }

@@ -11,7 +11,9 @@ struct composer {
 	struct row_sampler sampler;
 	struct real_row shaded[KEPT_SHADED_ROWS]; /* for a filter */
 	int shaded_y[KEPT_SHADED_ROWS];
-	float *between[2]; /* its two passes */
+	float *between[2];	 /* its two passes */
+	struct real_row running; /* a box's sums down the columns */
+	int running_y;		 /* the row that they are ready for */
 };
 
 static inline bool is_filtered(const struct plan *plan)

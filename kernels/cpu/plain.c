@@ -54,7 +54,7 @@ static bool find_place(const struct plan *plan, struct fixed_map *fixed)
 	       plan->out.width >= LONGEST_STEP;
 }
 
-bool plain_plan(const struct plan *plan, struct fixed_map *fixed)
+static bool find_map(const struct plan *plan, struct fixed_map *fixed)
 {
 	bool mosaic = plan->source != SOURCE_PIXELS;
 	const float gain_unit = (float)(1 << (FIXED_GAIN_BITS + mosaic)),
@@ -92,6 +92,36 @@ bool plain_plan(const struct plan *plan, struct fixed_map *fixed)
 	}
 	find_order(plan, &map, fixed);
 	return true;
+}
+
+/* How many of a sample's 256 values a threshold makes black, if that sample alone decides. */
+static int black_values(const struct plan *plan)
+{
+	const struct plan_filter *filter = &plan->effects.filter;
+	const float *gray = plan->colour.row[0];
+	int black = 0;
+
+	if (filter->radius || plan->source != SOURCE_PIXELS ||
+	    plan->out.arrangement != ARRANGE_MONO || gray[0] <= 0 || gray[1] != 0 || gray[2] != 0)
+		return 0;
+	for (int value = 0; value < 256; value++)
+		black += CLAMP((float)value * gray[0] + gray[3], 0, 1) <= filter->threshold;
+	return black;
+}
+
+/* A threshold cuts the samples as they came, since rounding them first would move it. */
+bool plain_plan(const struct plan *plan, struct fixed_map *fixed)
+{
+	int black = plan->effects.filter.thresholds ? black_values(plan) : 0;
+	struct plan uncut = *plan;
+
+	fixed->cuts = black > 0;
+	if (fixed->cuts) {
+		fixed->cut = (uint8_t)(black - 1);
+		uncut.effects.filter.thresholds = false;
+		uncut.colour = (struct affine){ { { 1 / 255.0f } } };
+	}
+	return find_map(&uncut, fixed) && (!fixed->cuts || fixed->way == FIXED_REORDERS);
 }
 
 /* What one thread works with. */
@@ -168,6 +198,11 @@ static void convert_rows(struct plain_band *band, const int y[2], int count)
 		convert_in_place(band, width - step, y, count, step); /* some pixels twice */
 	else if (width % step)
 		convert_end(band, width & -step, y, count);
+	if (band->map->cuts)
+		band->frame->stages->cut_bytes(
+			band->map->cut,
+			row_at(&band->frame->plan->out, band->frame->output, 0, y[0]).plane[0],
+			width);
 }
 
 void plain_convert(const struct cpu_frame *frame, const struct fixed_map *map, int top, int bottom)

@@ -254,9 +254,16 @@ static const struct real_row *blend_rows(struct row_sampler *sampler, const stru
 static void sample_upright(struct row_sampler *sampler, const struct cpu_frame *frame, int y,
 			   const struct real_row *out)
 {
+	const struct plan_sampler *plan = &frame->plan->sampler;
+
 	if (byte_sampler_applies(&sampler->tables->bytes, frame->plan))
 		byte_sampler_read(&sampler->tables->bytes, &sampler->source, frame, y,
 				  &sampler->written, out);
+	else if (takes_runs(plan))
+		row_source_read(
+			&sampler->source, frame, (int)plan->x.start,
+			axis_clamp(&plan->y, axis_taps(plan->interpolation, &plan->y, y).first),
+			upright_width(plan), out);
 	else
 		frame->stages->resample(&sampler->tables->across, sampled_channels(frame->plan),
 					blend_rows(sampler, frame, y), out);

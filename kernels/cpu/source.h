@@ -22,6 +22,13 @@ struct row_source {
 	int mosaic_y[KEPT_MOSAIC_ROWS], differences_y[KEPT_DIFFERENCE_ROWS]; /* what each holds */
 };
 
+/* Whether each row of the picture is a run of the input's pixels that can be read as it is. */
+static inline bool takes_runs(const struct plan_sampler *sampler)
+{
+	return sampler->interpolation == INTERPOLATION_NEAREST && sampler->x.step == 1 &&
+	       (int)sampler->x.start % 4 == 0;
+}
+
 /* With @word_rows, keeps that many rows of a mosaic as words, for row_source_mosaic() alone. */
 void row_source_init(struct row_source *source, const struct plan *plan, int word_rows,
 		     struct scratch *scratch);

@@ -43,6 +43,9 @@ struct fixed_map {
 
 	bool mirrored;	     /* steps run leftwards through the input, and are reversed */
 	int left, top, down; /* the input's first pixel, and the way to its next row */
+
+	bool cuts;   /* a gray result is then black or white */
+	uint8_t cut; /* the greatest that is black */
 };
 
 #define FIXED_GAIN_BITS 12
@@ -113,7 +116,7 @@ struct lookahead {
 
 /* The first row of a mosaic's pair has its red or blue in the even columns. */
 struct byte_rows {
-	int pairs;
+	int count; /* even in a mosaic */
 	struct byte_row row[2 * MOST_ROW_PAIRS];
 	/* Prefetched at an even pace, so that memory works while the lanes do. */
 	uintptr_t coming[3];
@@ -169,6 +172,8 @@ struct cpu_stages {
 
 	void (*convert_fixed)(const struct plan *plan, const struct fixed_map *map,
 			      const struct fixed_rows *rows, int count);
+	/* In place, on exactly @size bytes. */
+	void (*cut_bytes)(uint8_t cut, uint8_t *row, size_t size);
 
 	void (*unpack)(const struct plan *plan, const struct stored_row *in,
 		       const struct real_row *out, int count);
@@ -201,9 +206,14 @@ struct cpu_stages {
 	/* Row @y of the picture. @coverage may be NULL for full. */
 	void (*shade_row)(const struct plan *plan, int y, const float *coverage,
 			  const struct real_row *row, int count);
-	/* Of one channel. It may write a step past either end of @between. */
-	void (*filter_row)(const struct plan_filter *filter, const float *const *rows,
-			   float *const between[2], float *out, int count);
+	/* Of one channel, from the @rows around it. They may go a step past the ends of @between.
+	 */
+	void (*sobel_row)(const struct plan_filter *filter, const float *const *rows,
+			  float *const between[2], float *out, int count);
+	/* @running is the sum of all @rows but the last, which box_row() moves down by one. */
+	void (*box_start)(const float *const *rows, int radius, float *running, int count);
+	void (*box_row)(const struct plan_filter *filter, const float *const *rows, float *running,
+			float *const between[2], float *out, int count);
 	void (*fill)(const float colour[4], const struct real_row *out, int count);
 	/* Writes exactly @size bytes. */
 	void (*repeat)(const uint8_t pattern[PATTERN_BYTES], uint8_t *to, size_t size);
@@ -231,6 +241,14 @@ static inline int sampled_channels(const struct plan *plan)
 	return plan->source != SOURCE_PIXELS
 		       ? 3
 		       : MIN(arrangement_channels(plan->in.arrangement), 3 + plan->keeps_alpha);
+}
+
+/* Those of the output that shading must make; alpha matters only if it is kept or drawn on. */
+static inline int shaded_channels(const struct plan *plan)
+{
+	return plan->keeps_alpha || plan->effects.sprites
+		       ? 4
+		       : MIN(arrangement_channels(plan->out.arrangement), 3);
 }
 
 /* Whether the levels only take bytes to 0..1. */

@@ -67,6 +67,71 @@ START_TEST(filters_match_the_reference)
 }
 END_TEST
 
+/* A box keeps running sums down the picture, and sums a wide one in fours. */
+START_TEST(boxes_of_every_radius_match_the_reference)
+{
+	for (int radius = 1; radius <= 8; radius++) {
+		struct recipe recipe = recipe_for(
+			"gray32f", text_printf("gray32f filter=box filter_radius=%d", radius),
+			61 + radius, 90);
+
+		trial_run_random(&recipe);
+	}
+	trials_finish("boxes");
+}
+END_TEST
+
+START_TEST(a_box_leaves_no_trace_in_the_black_below_a_picture)
+{
+	struct recipe recipe = recipe_for("gray16", "gray32f filter=box filter_radius=3", 9, 600);
+	CAMRING_AUTO(frame) *input = input_random(&recipe);
+
+	for (int i = 590 * 9; i < 600 * 9; i++)
+		frame_put(input, 0, i / 9, i % 9, 0);
+	for (size_t b = 0; b < backend_count(); b++) {
+		CAMRING_AUTO(frame) *output = convert(backend_get(b), &recipe, input);
+
+		for (int i = 593 * 9; i < 600 * 9; i++)
+			ck_assert_double_eq(frame_get(output, 0, i / 9, i % 9), 0);
+	}
+}
+END_TEST
+
+/* Limited luma of 126 is 0.5023 of white. Rounded to 8 bits first, it would be 0.5020. */
+static const struct {
+	const char *input, *keys;
+	int least_white;
+} cuts[] = {
+	{ "gray8", "threshold=0.2", 52 },
+	{ "gray8", "threshold=0", 1 },
+	{ "gray8", "threshold=1", 256 },
+	{ "gray8", "threshold=0.2 contrast=2", 90 },
+	{ "gray8", "threshold=0.1 brightness=0.3", 0 },
+	{ "nv12", "threshold=0.5021", 126 },
+	{ "nv12", "threshold=0.5024", 127 },
+	{ "nv12", "threshold=0 flip=vertical", 17 },
+};
+
+START_TEST(a_threshold_cuts_between_the_right_two_samples)
+{
+	struct recipe recipe =
+		recipe_for(cuts[_i].input, text_printf("gray8 %s", cuts[_i].keys), 270, 2);
+	CAMRING_AUTO(frame) *input = input_random(&recipe);
+
+	for (int i = 0; i < 2 * 270; i++)
+		frame_put(input, 0, i / 270, i % 270, i % 270 % 256);
+	for (size_t b = 0; b < backend_count(); b++) {
+		CAMRING_AUTO(frame) *output = convert(backend_get(b), &recipe, input);
+
+		for (int i = 0; i < 2 * 270; i++)
+			ck_assert_msg(frame_get(output, 0, i / 270, i % 270) ==
+					      (i % 270 % 256 >= cuts[_i].least_white ? 255 : 0),
+				      "%s: %s is wrong for %d", backend_get(b)->name, cuts[_i].keys,
+				      i % 270 % 256);
+	}
+}
+END_TEST
+
 START_TEST(colour_maps_match_the_reference)
 {
 	static const char *const maps[] = { "viridis",	       "inferno_r", "magma",
@@ -228,6 +293,10 @@ END_TEST
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, filters_match_the_reference);
+	tcase_add_test(tests, boxes_of_every_radius_match_the_reference);
+	tcase_add_test(tests, a_box_leaves_no_trace_in_the_black_below_a_picture);
+	tcase_add_loop_test(tests, a_threshold_cuts_between_the_right_two_samples, 0,
+			    ARRAY_SIZE(cuts));
 	tcase_add_test(tests, colour_maps_match_the_reference);
 	tcase_add_loop_test(tests, an_automatic_range_spans_the_scene_but_not_its_strays, 0, 3);
 	tcase_add_test(tests, holes_in_depth_get_the_pad_colour);

@@ -155,6 +155,29 @@ START_TEST(pixels_that_only_move_match_the_reference)
 }
 END_TEST
 
+/* Nothing is resampled here, so rows are read from where the crop starts. */
+START_TEST(crops_between_bars_match_the_reference)
+{
+	static const char *const inputs[] = { "yuyv",	"p010",	       "gray10p",
+					      "bgr32f", "bayer-gbrg8", "bayer-grbg10p" };
+
+	for (size_t i = 0; i < 16 * ARRAY_SIZE(inputs); i++) {
+		const struct ref_format *from = ref_format_find(inputs[i / 16]);
+		int x = 2 * random_below(40), width = 2 + random_below(150),
+		    bars = 2 * random_below(9);
+		struct recipe recipe =
+			recipe_for(from->name, "rgb32f layout=chw", x + width + random_below(3), 9);
+
+		recipe_add(&recipe, OUT, "crop=%d,1,%dx7 size=%dx%d fit=letterbox flip=%s %s", x,
+			   width, width + (i % 2 ? bars : 0), 7 + (i % 2 ? 0 : bars),
+			   i % 3 ? "none" : "vertical",
+			   from->tile ? "demosaic=bilinear develop=off" : "");
+		trial_run_random(&recipe);
+	}
+	trials_finish("crops between bars");
+}
+END_TEST
+
 static const struct {
 	int width, height;
 	const char *keys;
@@ -387,6 +410,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, extreme_shapes_match_the_reference);
 	tcase_add_test(tests, wide_rows_of_bytes_sample_as_the_reference_does);
 	tcase_add_test(tests, pixels_that_only_move_match_the_reference);
+	tcase_add_test(tests, crops_between_bars_match_the_reference);
 	tcase_add_loop_test(tests, keys_move_pixels_as_their_names_say, 0,
 			    ARRAY_SIZE(arrangements));
 	tcase_add_loop_test(tests, shrinking_does_not_alias_by_default, 0, 3);

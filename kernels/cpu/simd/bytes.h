@@ -114,25 +114,27 @@ INLINE void add_row(struct byte_shape shape, const struct byte_taps *taps, size_
 }
 
 INLINE void sample_vector(struct byte_shape shape, const struct byte_taps *taps, size_t vector,
-			  const struct byte_rows *rows, int pairs, const struct real_row *out)
+			  const struct byte_rows *rows, int count, const struct real_row *out)
 {
 	/* Adding to -0 changes nothing, so the compiler drops it. */
 	real pixel[4] = { -(real){ 0 }, -(real){ 0 }, -(real){ 0 }, -(real){ 0 } };
 
-	for (ptrdiff_t pair = 0; pair < pairs; pair++) {
-		add_row(shape, taps, vector, &rows->row[2 * pair], 0, pixel);
-		add_row(shape, taps, vector, &rows->row[2 * pair + 1], 1, pixel);
+	for (ptrdiff_t row = 0; row < count; row += 2) {
+		add_row(shape, taps, vector, &rows->row[row], 0, pixel);
+		if (shape.mosaic || row + 1 < count)
+			add_row(shape, taps, vector, &rows->row[row + 1], 1, pixel);
 	}
 	store_pixel(out, vector * REAL_LANES, shape.channels, pixel);
 }
 
 /* By the cache line of floats, since each of a tensor's streams needs one prefetch for that. */
 INLINE void sample_vectors(struct byte_shape shape, struct byte_taps taps, int terms,
-			   struct byte_rows rows, int pairs, struct real_row out)
+			   struct byte_rows rows, int count, struct real_row out)
 {
 	const size_t per_line = CACHE_LINE_BYTES / VECTOR_BYTES;
 	/* Enough to cover what the windows can reach. */
-	unsigned lines = taps.vectors / per_line, fetches = 2 * terms * pairs * (1 + shape.mosaic);
+	unsigned lines = taps.vectors / per_line,
+		 fetches = terms * MAX(count, 2) * (1 + shape.mosaic);
 	unsigned pace[3], written_pace = (unsigned)rows.written->bytes / lines;
 
 	taps.terms = terms;
@@ -151,20 +153,24 @@ INLINE void sample_vectors(struct byte_shape shape, struct byte_taps taps, int t
 			prefetch(rows.written->stream[i] + line * written_pace);
 		PARTLY_UNROLLED
 		for (size_t i = 0; i < per_line; i++)
-			sample_vector(shape, &taps, line * per_line + i, &rows, pairs, &out);
+			sample_vector(shape, &taps, line * per_line + i, &rows, count, &out);
 	}
 }
 
-/* The usual counts of a linear resize get loops of their own. */
+/* The usual counts of a nearest or linear resize get loops of their own. */
 INLINE void sample_shape(struct byte_shape shape, const struct byte_taps *taps,
 			 const struct byte_rows *rows, const struct real_row *out)
 {
-	if (rows->pairs == 1 && taps->terms == 1)
+	if (!shape.mosaic && rows->count == 1 && taps->terms == 1)
 		sample_vectors(shape, *taps, 1, *rows, 1, *out);
-	else if (rows->pairs == 1 && taps->terms == 2)
+	else if (!shape.mosaic && rows->count == 1 && taps->terms == 2)
 		sample_vectors(shape, *taps, 2, *rows, 1, *out);
+	else if (rows->count == 2 && taps->terms == 1)
+		sample_vectors(shape, *taps, 1, *rows, 2, *out);
+	else if (rows->count == 2 && taps->terms == 2)
+		sample_vectors(shape, *taps, 2, *rows, 2, *out);
 	else
-		sample_vectors(shape, *taps, taps->terms, *rows, rows->pairs, *out);
+		sample_vectors(shape, *taps, taps->terms, *rows, rows->count, *out);
 }
 
 static void sample_bytes(const struct byte_taps *taps, const struct byte_rows *rows,

@@ -5,8 +5,8 @@
 #include "cpu/simd/real.h"
 #include "maths/effects.h"
 
-INLINE void shade_pixels(const struct plan *restrict plan, enum meaning meaning, int y,
-			 const float *coverage, struct real_row row, int count)
+INLINE void shade_pixels(const struct plan *restrict plan, enum meaning meaning, int channels,
+			 int y, const float *coverage, struct real_row row, int count)
 {
 	const struct rectangle picture = plan->sampler.picture;
 
@@ -17,19 +17,35 @@ INLINE void shade_pixels(const struct plan *restrict plan, enum meaning meaning,
 		shade(plan, meaning, whole_to_real(REAL_INDEX + picture.x + x),
 		      real_splat((float)(picture.y + y)),
 		      coverage ? LOAD(real, coverage + x) : real_splat(1), pixel);
-		store_pixel(&row, x, 4, pixel);
+		store_pixel(&row, x, channels, pixel);
 	}
 }
 
 static void shade_row(const struct plan *plan, int y, const float *coverage,
 		      const struct real_row *row, int count)
 {
-	if (plan->effects.meaning == MEANS_COLOUR && !coverage)
-		shade_pixels(plan, MEANS_COLOUR, y, NULL, *row, count);
-	else if (plan->effects.meaning == MEANS_COLOUR)
-		shade_pixels(plan, MEANS_COLOUR, y, coverage, *row, count);
+	bool is_colour = plan->effects.meaning == MEANS_COLOUR;
+
+	if (is_colour && !coverage && shaded_channels(plan) == 1)
+		shade_pixels(plan, MEANS_COLOUR, 1, y, NULL, *row, count);
+	else if (is_colour && !coverage && shaded_channels(plan) == 3)
+		shade_pixels(plan, MEANS_COLOUR, 3, y, NULL, *row, count);
+	else if (is_colour)
+		shade_pixels(plan, MEANS_COLOUR, 4, y, coverage, *row, count);
+	else if (plan->effects.meaning == MEANS_FLOW)
+		shade_pixels(plan, MEANS_FLOW, 4, y, coverage, *row, count);
 	else
-		shade_pixels(plan, plan->effects.meaning, y, coverage, *row, count);
+		shade_pixels(plan, plan->effects.meaning, 4, y, coverage, *row, count);
+}
+
+static void cut_bytes(uint8_t cut, uint8_t *row, size_t size)
+{
+	size_t at = 0;
+
+	for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES)
+		STORE(row + at, LOAD(bytes, row + at) > cut);
+	for (; at < size; at++)
+		row[at] = row[at] > cut ? 255 : 0;
 }
 
 static void fill(const float colour[4], const struct real_row *shared_out, int count)

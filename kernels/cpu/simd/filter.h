@@ -1,81 +1,125 @@
 /* SPDX-License-Identifier: MIT */
-/* A separable filter's two passes over one channel. */
+/* The filters on one channel: a pass down the columns, then one along the row. */
 #pragma once
 
 #include "cpu/simd/real.h"
 #include "maths/effects.h"
 
-/*
- * One step of @smoothed and, for a gradient, of @sloped. The taps come in pairs around the middle,
- * equal in the smoothing and opposite in the slope.
- */
-INLINE void convolve(const struct plan_filter *filter, bool gradient, int radius,
-		     const float *const *to_smooth, const float *const *to_slope, size_t x,
-		     real smoothed[STEP_VECTORS], real sloped[STEP_VECTORS])
+static void mirror_ends(float *row, int count, int radius)
 {
-	UNROLLED
-	for (size_t i = 0; i < STEP_VECTORS; i++) {
-		smoothed[i] =
-			LOAD(real, to_smooth[radius] + x + i * REAL_LANES) * filter->smooth[radius];
-		sloped[i] = real_splat(0);
-	}
-	for (int near = 0, far = 2 * radius; near < radius; near++, far--) {
-		UNROLLED
-		for (size_t i = 0; i < STEP_VECTORS; i++) {
-			size_t at = x + i * REAL_LANES;
-
-			smoothed[i] += (LOAD(real, to_smooth[near] + at) +
-					LOAD(real, to_smooth[far] + at)) *
-				       filter->smooth[far];
-			if (gradient)
-				sloped[i] += (LOAD(real, to_slope[far] + at) -
-					      LOAD(real, to_slope[near] + at)) *
-					     filter->slope[far];
-		}
+	for (int i = 1; i <= radius; i++) {
+		row[-i] = row[mirror(-i, count)];
+		row[count - 1 + i] = row[mirror(count - 1 + i, count)];
 	}
 }
 
-INLINE void filter_passes(const struct plan_filter *restrict filter, bool gradient, int radius,
-			  const float *const *restrict rows, float *const between[2], float *out,
-			  int count)
+/* The taps come in pairs around the middle, equal in the smoothing and opposite in the slope. */
+INLINE void convolve(const struct plan_filter *filter, int radius, const float *const *to_smooth,
+		     const float *const *to_slope, size_t x, real *smoothed, real *sloped)
+{
+	*smoothed = LOAD(real, to_smooth[radius] + x) * filter->smooth[radius];
+	*sloped = real_splat(-0.0f);
+	for (int near = 0, far = 2 * radius; near < radius; near++, far--) {
+		*smoothed += (LOAD(real, to_smooth[near] + x) + LOAD(real, to_smooth[far] + x)) *
+			     filter->smooth[far];
+		*sloped += (LOAD(real, to_slope[far] + x) - LOAD(real, to_slope[near] + x)) *
+			   filter->slope[far];
+	}
+}
+
+INLINE void sobel_passes(struct plan_filter filter, int radius, const float *const *restrict rows,
+			 float *smoothed, float *sloped, float *out, int count)
 {
 	const float *columns[2][2 * MAX_FILTER_RADIUS + 1];
-	real sum[2][STEP_VECTORS];
-	float *const down[2] = { between[0], between[1] };
+	real sum[2];
 
-	for (int x = 0; x < count; x += STEP) {
-		convolve(filter, gradient, radius, rows, rows, x, sum[0], sum[1]);
-		UNROLLED
-		for (size_t i = 0; i < STEP_VECTORS; i++) {
-			STORE(down[0] + x + i * REAL_LANES, (real)sum[0][i]);
-			if (gradient)
-				STORE(down[1] + x + i * REAL_LANES, (real)sum[1][i]);
-		}
+	filter.gradient = true;
+	for (int x = 0; x < count; x += REAL_LANES) {
+		convolve(&filter, radius, rows, rows, x, &sum[0], &sum[1]);
+		STORE(smoothed + x, (real)sum[0]);
+		STORE(sloped + x, (real)sum[1]);
 	}
-	for (int kind = 0; kind <= gradient; kind++) {
-		for (int i = 1; i <= radius; i++) {
-			down[kind][-i] = down[kind][mirror(-i, count)];
-			down[kind][count - 1 + i] = down[kind][mirror(count - 1 + i, count)];
-		}
-		for (int i = 0; i <= 2 * radius; i++)
-			columns[kind][i] = down[kind] + i - radius;
+	mirror_ends(smoothed, count, radius);
+	mirror_ends(sloped, count, radius);
+	for (int i = 0; i <= 2 * radius; i++) {
+		columns[0][i] = smoothed + i - radius;
+		columns[1][i] = sloped + i - radius;
 	}
-	/* A gradient smooths what was sloped, and slopes what was smoothed. */
-	for (int x = 0; x < count; x += STEP) {
-		convolve(filter, gradient, radius, columns[gradient], columns[0], x, sum[0],
-			 sum[1]);
-		UNROLLED
-		for (size_t i = 0; i < STEP_VECTORS; i++)
-			STORE(out + x + i * REAL_LANES,
-			      filter_result(filter, sum[0][i], sum[1][i]));
+	/* What was sloped is now smoothed, and what was smoothed is sloped. */
+	for (int x = 0; x < count; x += REAL_LANES) {
+		convolve(&filter, radius, columns[1], columns[0], x, &sum[0], &sum[1]);
+		STORE(out + x, filter_result(&filter, sum[0], sum[1]));
 	}
 }
 
-static void filter_row(const struct plan_filter *filter, const float *const *rows,
-		       float *const between[2], float *out, int count)
+static void sobel_row(const struct plan_filter *filter, const float *const *rows,
+		      float *const between[2], float *out, int count)
 {
-	if (filter->gradient)
-		filter_passes(filter, true, filter->radius, rows, between, out, count);
+	if (filter->radius == 1)
+		sobel_passes(*filter, 1, rows, between[0], between[1], out, count);
 	else
-		filter_passes(filter, false, filter->radius, rows, between, out, count);
+		sobel_passes(*filter, filter->radius, rows, between[0], between[1], out, count);
+}
+
+/* Rounds values of 0..1 just enough that a column's sum is exact, and so never drifts. */
+INLINE real on_grid(int radius, const float *from)
+{
+	float power_of_two = (float)(0x80000000u >> __builtin_clz(2 * radius + 1));
+
+	return (LOAD(real, from) + power_of_two) - power_of_two;
+}
+
+static void box_start(const float *const *rows, int radius, float *running, int count)
+{
+	for (int x = 0; x < count; x += REAL_LANES) {
+		real sum = { 0 };
+
+		for (int i = 0; i < 2 * radius; i++)
+			sum += on_grid(radius, rows[i] + x);
+		STORE(running + x, sum);
+	}
+}
+
+/* Adds @terms steps, each @pitch on from the last. */
+INLINE void add_steps(const float *from, int terms, ptrdiff_t pitch, real sum[STEP_VECTORS])
+{
+	for (int term = 0; term < terms; term++, from += pitch) {
+		UNROLLED
+		for (size_t i = 0; i < STEP_VECTORS; i++)
+			sum[i] += LOAD(real, from + i * REAL_LANES);
+	}
+}
+
+static void box_row(const struct plan_filter *filter, const float *const *rows, float *running,
+		    float *const between[2], float *out, int count)
+{
+	const int radius = filter->radius, side = 2 * radius + 1;
+	/* A wide box is made of sums of four columns, where that saves enough loads. */
+	const int fours = side > 8 ? side / 4 : 0;
+	const struct plan_filter mean = { .scale = filter->scale / (float)(side * side),
+					  .thresholds = filter->thresholds,
+					  .threshold = filter->threshold };
+	const float *top = rows[0], *bottom = rows[side - 1];
+	float *left = between[0] - radius, *four_columns = between[1];
+
+	for (int x = 0; x < count; x += REAL_LANES) {
+		real column = LOAD(real, running + x) + on_grid(radius, bottom + x);
+
+		STORE(left + radius + x, column);
+		STORE(running + x, column - on_grid(radius, top + x));
+	}
+	mirror_ends(left + radius, count, radius);
+	for (int x = 0; fours && x < count + side; x += REAL_LANES)
+		STORE(four_columns + x,
+		      (LOAD(real, left + x) + LOAD(real, left + x + 1)) +
+			      (LOAD(real, left + x + 2) + LOAD(real, left + x + 3)));
+	for (int x = 0; x < count; x += STEP) {
+		real sum[STEP_VECTORS] = { 0 };
+
+		add_steps(four_columns + x, fours, 4, sum);
+		add_steps(left + x + (ptrdiff_t)4 * fours, side - 4 * fours, 1, sum);
+		UNROLLED
+		for (size_t i = 0; i < STEP_VECTORS; i++)
+			STORE(out + x + i * REAL_LANES, filter_result(&mean, sum[i], sum[i]));
+	}
 }

@@ -142,15 +142,16 @@ INLINE void tone_pixels(const struct plan_tone own, bool curved, enum fidelity f
 /* Only a picture of the sensor's own pixels, or a filter's input, is worth more than CLOSE. */
 static void tone(const struct plan *plan, const struct real_row *row, int count)
 {
-	bool resampled = (plan->sampler.interpolation != INTERPOLATION_NEAREST ||
-			  fabsf(plan->sampler.x.step) > 1) &&
-			 !plan->effects.filter.radius;
+	bool resampled = plan->sampler.interpolation != INTERPOLATION_NEAREST ||
+			 fabsf(plan->sampler.x.step) > 1;
+	bool tensor = plan->out.arrangement == ARRANGE_CHW && sample_is_float(plan->out.sample);
 
 	if (!plan->tone.curved)
 		tone_pixels(plan->tone, false, FAITHFUL, *row, count);
 	else if (plan->tone.coarse_srgb)
 		tone_pixels(plan->tone, true, COARSE, *row, count);
-	else if (resampled && plan->tone.curve.toe_slope == 12.92f)
+	else if ((resampled || tensor) && !plan->effects.filter.radius &&
+		 plan->tone.curve.toe_slope == 12.92f)
 		tone_pixels(plan->tone, true, CLOSE, *row, count);
 	else
 		tone_pixels(plan->tone, true, FAITHFUL, *row, count);
