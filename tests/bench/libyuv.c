@@ -87,8 +87,22 @@ static bool run(struct race *race, const struct entrant *entrant, int slot)
 	return !failed || error_set(&race->error, 0, "libyuv refused the frame");
 }
 
+static bool scale_nv12(struct race *race, UNUSED const struct entrant *entrant, int slot)
+{
+	const struct conversion *sizes = &race->conversion;
+	struct camring_image in = race_image(race, CAMRING_INPUT, slot);
+	struct camring_image out = race_image(race, CAMRING_OUTPUT, slot);
+
+	return !NV12Scale(PLANE(in, 0), PLANE(in, 1), sizes->in.width, sizes->in.height,
+			  PLANE(out, 0), PLANE(out, 1), sizes->out.width, sizes->out.height,
+			  kFilterBox) ||
+	       error_set(&race->error, 0, "libyuv refused the frame");
+}
+
 void libyuv_enter(struct race *race)
 {
+	if (race_is(race, "nv12", "scaled"))
+		race_enter(race, (struct entrant){ "libyuv", ROLE_PEER, scale_nv12 });
 	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
 		if (race_is(race, calls[i].input, calls[i].output))
 			race_enter(race, (struct entrant){ "libyuv", ROLE_PEER, run, &calls[i] });
