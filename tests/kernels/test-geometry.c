@@ -318,6 +318,8 @@ START_TEST(points_map_back_to_the_sensor)
 		if (i % 2)
 			draw_warp(&recipe, 1280, 720);
 		draw_framing(&recipe, 1280, 720, 900);
+		if (!trial_is_wanted(&recipe))
+			continue;
 
 		struct conversion conversion = recipe_read(&recipe);
 		struct ref_box box = ref_picture_box(&conversion);
@@ -364,6 +366,8 @@ START_TEST(a_stream_has_its_own_intrinsics)
 
 		recipe_add(&recipe, OUT, "undistort=%s", i % 2 ? "yes" : "no");
 		draw_framing(&recipe, 640, 480, 900);
+		if (!trial_is_wanted(&recipe))
+			continue;
 
 		struct conversion conversion = recipe_read(&recipe);
 		CAMRING_AUTO(camring_pipeline) *camera =
