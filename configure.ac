@@ -17,10 +17,10 @@ PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
 AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
-#if !defined(__clang__) && __GNUC__ < 9
+#if __GNUC__ < 16
 #error
 #endif
-]])], [], [AC_MSG_ERROR([$CC is too old: camring needs gcc 9 or later])])
+]])], [], [AC_MSG_ERROR([$CC is not GCC 16 or later: install that, and name it in CC])])
 
 PKG_CHECK_MODULES([V4L2], [libv4l2])
 PKG_CHECK_MODULES([SYSTEMD], [libsystemd >= 245])

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The Python package. It compiles libcamring's sources in, so it needs no installed library."""
 
+import os
 import re
 from glob import glob
 from pathlib import Path
@@ -10,13 +11,22 @@ from setuptools import Extension, setup  # type: ignore[import-untyped,unused-ig
 VERSION = re.findall(r"AC_INIT\(\[camring\], \[(.+?)\]", Path("configure.ac").read_text())[0]
 FOLDERS = ["lib/common", "lib/ring", "lib/reader", "lib/python/native"]
 
+# Not the compiler that built Python, which may be older than GCC 16.
+os.environ.setdefault("CC", "gcc")
+
 native = Extension(
     "camring._native",
     sources=[*(c for at in FOLDERS for c in sorted(glob(f"{at}/*.c"))), "kernels/plan/colour.c"],
     depends=sorted(glob("lib/**/*.h", recursive=True) + glob("kernels/**/*.h", recursive=True)),
     include_dirs=["lib", "kernels"],
     define_macros=[("_GNU_SOURCE", "1"), ("PACKAGE_VERSION", f'"{VERSION}"')],
-    extra_compile_args=["-std=gnu11", "-O3", "-fvisibility=hidden", "-fno-trapping-math"],
+    extra_compile_args=[
+        "-std=gnu23",
+        "-fzero-init-padding-bits=all",
+        "-O3",
+        "-fvisibility=hidden",
+        "-fno-trapping-math",
+    ],
     extra_link_args=["-pthread", "-Wl,--version-script=lib/python/native/exports.map"],
     libraries=["dl", "m"],
 )

@@ -237,7 +237,8 @@ static void on_ended(struct camera *camera, const struct worker_report *report)
 	}
 }
 
-static int on_news(UNUSED sd_event_source *source, int fd, UNUSED uint32_t events, void *context)
+static int on_news([[maybe_unused]] sd_event_source *source, int fd,
+		   [[maybe_unused]] uint32_t events, void *context)
 {
 	struct camera *camera = context;
 	eventfd_t count;
@@ -281,7 +282,8 @@ void camera_start(struct camera *camera)
 		     &error);
 }
 
-static int on_retry(UNUSED sd_event_source *source, UNUSED uint64_t now_us, void *context)
+static int on_retry([[maybe_unused]] sd_event_source *source, [[maybe_unused]] uint64_t now_us,
+		    void *context)
 {
 	struct camera *camera = context;
 
@@ -435,7 +437,7 @@ static void start_afresh(struct camera *camera)
 	camera->feed.info = NULL;
 	camera->settled = camera->idle = false;
 	camera->retry_ns = 0;
-	camera->troubles = (struct log_limit){ 0 };
+	camera->troubles = (struct log_limit){};
 	camera->logged_trouble.text[0] = '\0';
 	set_state(camera, CAMRING_OFFLINE, "");
 }

@@ -48,7 +48,7 @@ static const struct argp parser = {
 			{ "config", 'c', "FILE", 0, "Read FILE instead of " DEFAULT_CONFIG },
 			{ "check", OPTION_CHECK, NULL, 0,
 			  "Check the file and exit, without opening a camera" },
-			{ 0 },
+			{},
 		},
 	.parser = take_option,
 	.doc = "Captures cameras, converts their frames, and shares them with any number of "
@@ -123,7 +123,7 @@ static char *make_absolute(const char *path)
 
 int main(int argc, char **argv)
 {
-	struct arguments arguments = { 0 };
+	struct arguments arguments = {};
 
 	argp_program_version = "camringd " VERSION;
 	argp_err_exit_status = EXIT_USAGE;

@@ -2,8 +2,6 @@
 /* Thins frames out to a lower rate. It goes by their times, since a camera's rate may vary. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "common/clock.h"
 #include "common/macros.h"
 

@@ -172,7 +172,7 @@ static void end_trial(struct service *service)
 	sd_notify(0, "READY=1");
 }
 
-static int review(UNUSED sd_event_source *source, void *context)
+static int review([[maybe_unused]] sd_event_source *source, void *context)
 {
 	struct service *service = context;
 	int err = CAMRING_TAKE(service->trial_err, 0);
@@ -197,8 +197,8 @@ static int review(UNUSED sd_event_source *source, void *context)
 	return 0;
 }
 
-static int on_hangup(UNUSED sd_event_source *source, UNUSED const struct signalfd_siginfo *signal,
-		     void *context)
+static int on_hangup([[maybe_unused]] sd_event_source *source,
+		     [[maybe_unused]] const struct signalfd_siginfo *signal, void *context)
 {
 	struct service *service = context;
 
@@ -207,7 +207,8 @@ static int on_hangup(UNUSED sd_event_source *source, UNUSED const struct signalf
 	return 0;
 }
 
-static int on_hot_plug(UNUSED sd_device_monitor *monitor, UNUSED sd_device *device, void *context)
+static int on_hot_plug([[maybe_unused]] sd_device_monitor *monitor,
+		       [[maybe_unused]] sd_device *device, void *context)
 {
 	struct service *service = context;
 
@@ -218,14 +219,14 @@ static int on_hot_plug(UNUSED sd_device_monitor *monitor, UNUSED sd_device *devi
 	return 0;
 }
 
-static int on_stop(sd_event_source *source, UNUSED int fd, UNUSED uint32_t events,
-		   UNUSED void *context)
+static int on_stop(sd_event_source *source, [[maybe_unused]] int fd,
+		   [[maybe_unused]] uint32_t events, [[maybe_unused]] void *context)
 {
 	return sd_event_exit(sd_event_source_get_event(source), EXIT_SUCCESS);
 }
 
 /* Feeds the watchdog only while the main loop runs and no camera thread is stuck. */
-static int on_watchdog(sd_event_source *source, UNUSED uint64_t due_us, void *context)
+static int on_watchdog(sd_event_source *source, [[maybe_unused]] uint64_t due_us, void *context)
 {
 	const struct service *service = context;
 

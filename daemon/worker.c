@@ -97,7 +97,7 @@ static int pass_frame(struct worker *worker)
 {
 	struct fanout *fanout = worker->fanout;
 	struct camring_error *error = &worker->report.error;
-	struct source_frame frame = { 0 };
+	struct source_frame frame = {};
 	bool pixels = !worker->report.info.mjpeg || fanout_needs_pixels(fanout);
 	int err = source_dequeue(worker->source, pixels, &frame, error);
 

@@ -26,7 +26,7 @@ static int layer_fill(struct camring_engine *engine, struct layer *layer,
 		engine->backend->copy_rows(engine, layer->pixels, row_bytes, sprite->rgba,
 					   sprite->stride, row_bytes, sprite->place.height, error);
 
-	layer->place = err ? (struct rectangle){ 0 } : sprite->place;
+	layer->place = err ? (struct rectangle){} : sprite->place;
 	return err;
 }
 
@@ -37,7 +37,7 @@ static struct sprite visible_part(const struct sprite *sprite, const struct plan
 	int64_t top = MAX(place.y, 0), bottom = MIN((int64_t)place.y + place.height, out->height);
 
 	if (left >= right || top >= bottom)
-		return (struct sprite){ 0 };
+		return (struct sprite){};
 	return (struct sprite){ { (int)left, (int)top, (int)(right - left), (int)(bottom - top) },
 				sprite->rgba + (top - place.y) * sprite->stride +
 					(left - place.x) * 4,
@@ -49,7 +49,7 @@ int pipeline_set_sprite(struct camring_pipeline *pipeline, unsigned index,
 {
 	enum colour_model model = format_get(pipeline->output.format)->model;
 	struct sprite visible =
-		sprite ? visible_part(sprite, &pipeline->plan.out) : (struct sprite){ 0 };
+		sprite ? visible_part(sprite, &pipeline->plan.out) : (struct sprite){};
 	struct plan_effects *effects = &pipeline->plan.effects;
 	int err = 0;
 
@@ -74,7 +74,7 @@ int pipeline_set_sprite(struct camring_pipeline *pipeline, unsigned index,
 int layers_load_palette(struct camring_pipeline *pipeline, const struct colormap *colormap,
 			struct camring_error *error)
 {
-	uint8_t rgba[PALETTE_SIZE][4] = { 0 };
+	uint8_t rgba[PALETTE_SIZE][4] = {};
 
 	if (pipeline->plan.effects.meaning != MEANS_PALETTE)
 		return 0;

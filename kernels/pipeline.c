@@ -9,7 +9,7 @@
 
 struct camring_image camring_image_at(const struct camring_picture *picture, const void *data)
 {
-	struct camring_image image = { 0 };
+	struct camring_image image = {};
 
 	for (unsigned plane = 0; plane < picture->planes; plane++) {
 		image.data[plane] = (uint8_t *)data + picture->offset[plane];

@@ -50,8 +50,8 @@ stage_sanitizers() {
 }
 
 stage_lint() {
-	local tools=(mypy==1.14.1 numpy==2.0.2 ruff==0.9.10) name
-	need clang-format-14 clang-tidy-14 shellcheck python3-venv
+	local tools=(mypy==2.5.0 numpy==2.4.6 ruff==0.17.8) name
+	need clang-format-22 clang-tidy-22 shellcheck python3-venv
 	git -C "$top" rev-parse 2>/dev/null || skip "it needs a git checkout"
 	name=python-$(echo "${tools[*]}" | fingerprint)
 	cached "$name" sh -c '/usr/bin/python3 -m venv . && bin/pip install "$@"' sh "${tools[@]}"
@@ -60,7 +60,7 @@ stage_lint() {
 }
 
 stage_threads() {
-	need clang libclang-rt-dev
+	need clang-22 libclang-rt-22-dev
 	plain_build
 	in_build make check-tsan
 }
@@ -72,7 +72,7 @@ stage_model() {
 }
 
 stage_fuzz() {
-	need clang libclang-rt-dev
+	need clang-22 libclang-rt-22-dev
 	plain_build
 	in_build make check-fuzz
 }
@@ -80,19 +80,19 @@ stage_fuzz() {
 stage_aarch64() {
 	local release
 	need_debian_x86
-	need gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+	need binutils-aarch64-linux-gnu patchelf qemu-user
+	cached "gcc-$newest_release" unpack_cross_gcc
 	read -r _ release < <(debian_mirror)
 	use_sysroot "$release" arm64 aarch64-linux-gnu
 	build aarch64 --without-cuda --host=aarch64-linux-gnu CFLAGS=-O2 \
-		CC="aarch64-linux-gnu-gcc --sysroot=$sysroot"
+		CC="$cache/gcc-$newest_release/usr/bin/aarch64-linux-gnu-gcc-16 --sysroot=$sysroot"
 	QEMU_LD_PREFIX=$sysroot CAMRING_TEST_THIN=10 CAMRING_TEST_NEED=neon \
 		make check-kernels LOG_COMPILER=qemu-aarch64 VERBOSE=1
 }
 
 stage_emulated() {
-	need g++-12
 	plain_build
-	in_build make check-emulated CXX=g++-12
+	in_build make check-emulated
 }
 
 # The installed toolkit, for a Jetson Orin's SM.
@@ -102,13 +102,13 @@ stage_nvcc() {
 	build nvcc --with-cuda --with-cuda-archs=87 --prefix=/usr --sysconfdir=/etc
 }
 
-# gcc 9, glibc 2.31 and CUDA 11.2, for a Jetson Xavier's SM.
+# glibc 2.31 and CUDA 11.2, for a Jetson Xavier's SM. That nvcc needs an old g++ beside it.
 stage_oldest() {
 	need_debian_x86
 	use_sysroot "$oldest_release" amd64 x86_64-linux-gnu g++-9
 	cached "nvcc-$oldest_release" unpack_nvcc
 	build oldest --with-cuda --with-cuda-archs=72 CFLAGS=-O2 \
-		CC="ccache $sysroot/usr/bin/gcc-9 --sysroot=$sysroot" \
+		CC="gcc --sysroot=$sysroot" \
 		NVCC="$cache/nvcc-$oldest_release/usr/lib/nvidia-cuda-toolkit/bin/nvcc" \
 		NVCCFLAGS="-ccbin $sysroot/usr/bin/g++-9 -Xcompiler --sysroot=$sysroot"
 }

@@ -3,8 +3,10 @@
 # Other releases' and architectures' packages, unpacked into the cache. The system's own apt
 # sources and packages stay as they are.
 
-# Debian 11 has the oldest that camring supports, as in JetPack 5: gcc 9, glibc 2.31, CUDA 11.2.
+# Debian 11 has the oldest system that camring supports, as in JetPack 5: glibc 2.31 and CUDA 11.2.
 oldest_release=bullseye
+# The first with GCC 16.
+newest_release=forky
 sysroot_packages=("${build_libraries[@]}" check)
 
 # Sets up an apt of our own in ./apt, which takes nothing to be installed.
@@ -55,6 +57,17 @@ unpack_nvcc() {
 		PATH += $toolkit/bin:$PWD/usr/bin:
 		INCLUDES += -I$PWD/usr/include
 	PROFILE
+}
+
+# Its programs need their own release's C library, so they are pointed at that.
+unpack_cross_gcc() {
+	local libraries=$PWD/usr/lib/x86_64-linux-gnu program
+	unpack_sysroot "$newest_release" amd64 gcc-16-aarch64-linux-gnu
+	for program in usr/bin/aarch64-linux-gnu-{as,gcc-16,ld.bfd} \
+		usr/libexec/gcc-cross/aarch64-linux-gnu/16/{cc1,collect2}; do
+		patchelf --set-interpreter "$libraries/ld-linux-x86-64.so.2" "$program"
+		patchelf --force-rpath --set-rpath "$libraries" "$program"
+	done
 }
 
 # Sets $sysroot, and points pkg-config at it.

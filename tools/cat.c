@@ -28,7 +28,7 @@ struct cat {
 
 static volatile sig_atomic_t interrupted;
 
-static void interrupt(UNUSED int signal_number)
+static void interrupt([[maybe_unused]] int signal_number)
 {
 	interrupted = true;
 }
@@ -177,7 +177,7 @@ static const struct argp_option options[] = {
 	{ "frames", 'n', "FRAMES", 0, "Stop after this many" },
 	{ "raw", 'r', NULL, 0, "Write the stream's own bytes, tightly packed" },
 	{ "wait", 'w', NULL, 0, "Wait for a stream that no daemon serves yet" },
-	{ 0 },
+	{},
 };
 
 static const struct argp argp = { options, parse_option, "STREAM",

@@ -14,7 +14,7 @@
 #define ANSWER_MS 5000
 #define ATTEMPTS 3
 
-static error_t parse_option(int key, UNUSED char *text, struct argp_state *state)
+static error_t parse_option(int key, [[maybe_unused]] char *text, struct argp_state *state)
 {
 	struct census_request *request = state->input;
 
@@ -29,7 +29,7 @@ static error_t parse_option(int key, UNUSED char *text, struct argp_state *state
 	return 0;
 }
 
-static const struct argp_option options[] = { { "json", 'j', NULL, 0, "Print JSON" }, { 0 } };
+static const struct argp_option options[] = { { "json", 'j', NULL, 0, "Print JSON" }, {} };
 
 const struct argp census_argp = { options, parse_option, "[STREAM...]" };
 
@@ -153,7 +153,7 @@ static void add_directory(struct census *census, const char *directory)
 struct census *census_take(const struct census_request *request)
 {
 	struct census *census = or_exit(calloc(1, sizeof(*census)));
-	struct ring_directories directories = { 0 };
+	struct ring_directories directories = {};
 
 	if (!request->name_count)
 		ring_find_directories(&directories);

@@ -156,7 +156,7 @@ static const struct argp_option plain_options[] = {
 void convert_options_parse(int argc, char **argv, struct convert_options *options)
 {
 	static struct camring_error texts[MAX_KEYS];
-	struct argp_option rows[MAX_KEYS] = { 0 };
+	struct argp_option rows[MAX_KEYS] = {};
 	struct argp_option *row = mempcpy(rows, plain_options, sizeof(plain_options));
 	const struct argp parser = {
 		rows, take_option, "INPUT OUTPUT",

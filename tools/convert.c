@@ -182,7 +182,7 @@ static int convert_all(struct conversion *conversion, struct camring_error *why)
 
 int command_convert(int argc, char **argv)
 {
-	struct conversion conversion = { 0 };
+	struct conversion conversion = {};
 	struct camring_error why;
 
 	convert_options_parse(argc, argv, &conversion.options);

@@ -25,7 +25,7 @@ static const struct command {
 	{ "cat", command_cat, "Write every frame to standard output" },
 	{ "probe", command_probe, "List the cameras and the GPU, as a working configuration" },
 	{ "convert", command_convert, "Convert a file of frames, as the daemon would" },
-	{ 0 },
+	{},
 };
 
 static void print_usage(FILE *out)

@@ -2,8 +2,6 @@
 /* Turns frames into the bytes of a Y4M or raw file. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "camring.h"
 #include "common/cleanup.h"
 #include "errors.h"

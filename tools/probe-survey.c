@@ -31,7 +31,7 @@ static json_t *survey_mode(const struct mode *mode)
 /* A grabber is best left to follow its signal. */
 static json_t *survey_choice(const struct device *device, const struct mode_list *modes)
 {
-	const struct mode *mode = modes_choose(modes, NULL, (struct size){ 0 }, 0);
+	const struct mode *mode = modes_choose(modes, NULL, (struct size){}, 0);
 
 	if (!mode)
 		return json_null();
@@ -93,7 +93,7 @@ static int survey_device(const struct device *device, json_t *camera, struct cam
 		return err;
 	for (size_t i = 0; i < modes.count; i++)
 		json_array_append_new(json_object_get(camera, "modes"), survey_mode(&modes.at[i]));
-	for (struct control control = { 0 }; control_next(device, &control);)
+	for (struct control control = {}; control_next(device, &control);)
 		json_array_append_new(json_object_get(camera, "controls"),
 				      survey_control(device, &control));
 	json_object_set_new(camera, "default", survey_choice(device, &modes));

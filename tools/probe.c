@@ -3,7 +3,6 @@
 #include <argp.h>
 #include <errno.h>
 #include <error.h>
-#include <stdbool.h>
 #include <string.h>
 
 #include "common/cleanup.h"
@@ -210,7 +209,7 @@ static int print_json(json_t *survey)
 	return 0;
 }
 
-static error_t parse_option(int key, UNUSED char *argument, struct argp_state *state)
+static error_t parse_option(int key, [[maybe_unused]] char *argument, struct argp_state *state)
 {
 	if (key != 'j')
 		return ARGP_ERR_UNKNOWN;
@@ -220,8 +219,7 @@ static error_t parse_option(int key, UNUSED char *argument, struct argp_state *s
 
 int command_probe(int argc, char **argv)
 {
-	static const struct argp_option options[] = { { "json", 'j', NULL, 0, "Print JSON" },
-						      { 0 } };
+	static const struct argp_option options[] = { { "json", 'j', NULL, 0, "Print JSON" }, {} };
 	static const struct argp parser = {
 		options, parse_option, NULL,
 		"List the cameras, their modes and controls, and the GPU, as a working "

@@ -71,7 +71,7 @@ static int run_decoder(const struct step *step, const void *data, size_t size,
 	return jpeg_frame_decode(data, size, &step->to, step->pixels, error);
 }
 
-static int run_pipeline(const struct step *step, const void *data, UNUSED size_t size,
+static int run_pipeline(const struct step *step, const void *data, [[maybe_unused]] size_t size,
 			struct camring_error *error)
 {
 	struct camring_image input = camring_image_at(&step->from, data);
@@ -116,7 +116,7 @@ static void extract_channel(const struct camring_picture *picture, const char *d
 			memcpy(out, data + x * step, size);
 }
 
-static int run_channels(const struct step *step, const void *data, UNUSED size_t size,
+static int run_channels(const struct step *step, const void *data, [[maybe_unused]] size_t size,
 			struct camring_error *error)
 {
 	const struct camring_picture *from = &step->from;

@@ -89,7 +89,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 static const struct argp_option options[] = {
 	{ "timeout", 't', "SECONDS", 0, "Wait this long for a frame (default 10)" },
 	{ "wait", 'w', NULL, 0, "Wait as long again for a stream that no daemon serves yet" },
-	{ 0 },
+	{},
 };
 
 static const struct argp argp = {

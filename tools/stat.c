@@ -99,7 +99,7 @@ static void print_stat(const struct census *census)
 static int report(int argc, char **argv, const char *help, void (*print)(const struct census *),
 		  json_t *(*to_json)(const struct census_entry *))
 {
-	struct census_request request = { 0 };
+	struct census_request request = {};
 	struct argp argp = census_argp;
 
 	argp.doc = help;

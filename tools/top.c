@@ -168,10 +168,10 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 static const struct argp_option options[] = {
 	{ "interval", 'd', "SECONDS", 0, "Measure over this long (default 1)" },
 	{ "once", '1', NULL, 0, "Print one interval and exit" },
-	{ 0 },
+	{},
 };
 
-static const struct argp_child children[] = { { &census_argp }, { 0 } };
+static const struct argp_child children[] = { { &census_argp }, {} };
 
 static const struct argp argp = {
 	options, parse_option, NULL,

@@ -62,7 +62,7 @@ static int blame_file(int err, struct camring_error *error)
 
 static int open_y4m(struct clip *clip, struct camring_error *error)
 {
-	struct input_settings found = { 0 };
+	struct input_settings found = {};
 	int err = y4m_read_header(clip->file, clip->name, &found, &clip->fps, error);
 
 	clip->kind = CLIP_Y4M;
@@ -184,6 +184,7 @@ static int count_frames(struct clip *clip, struct camring_error *error)
 
 	uint64_t length = status.st_size - clip->first_frame;
 
+	// NOLINTNEXTLINE(clang-analyzer-core.DivideZero): input_describe() has set the size
 	clip->frames = length / clip->picture.size;
 	return length % clip->picture.size ? wrong_length(clip, length, error) : 0;
 }

@@ -31,7 +31,7 @@ static bool describe(struct camera_node *node, unsigned number)
 static bool find_link(struct camera_node *node, const char *pattern)
 {
 	struct stat wanted, target;
-	glob_t links = { 0 };
+	glob_t links = {};
 	bool found = false;
 
 	if (stat(node->path, &wanted) == 0 && glob(pattern, 0, NULL, &links) == 0) {

@@ -65,7 +65,7 @@ static int pattern_start(struct source *source, struct camring_error *error)
 }
 
 static int pattern_dequeue(struct source *source, struct source_frame *frame,
-			   UNUSED struct camring_error *error)
+			   [[maybe_unused]] struct camring_error *error)
 {
 	struct pattern *pattern = (struct pattern *)source;
 	int err = pace_take(&pattern->pace, source->fd, frame);

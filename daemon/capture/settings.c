@@ -38,8 +38,8 @@ static bool parse_index(const struct setting *setting, const char *text, void *f
 	return parse_count(setting, text, &index) && parse_list(setting, text, 1u << 1, field);
 }
 
-static bool parse_nothing(UNUSED const struct setting *setting, UNUSED const char *text,
-			  UNUSED void *field)
+static bool parse_nothing([[maybe_unused]] const struct setting *setting,
+			  [[maybe_unused]] const char *text, [[maybe_unused]] void *field)
 {
 	return false;
 }
@@ -69,7 +69,7 @@ const struct setting camera_keys[] = {
 	{ CONTROL_PREFIX "NAME", parse_nothing, AT(controls),
 	  "a number, yes or no, or a menu item's name", "as the camera has it",
 	  "Sets the V4L2 control that v4l2-ctl and camring probe call NAME." },
-	{ 0 },
+	{},
 };
 
 void control_spell(const char *text, char *spelled, size_t size)

@@ -211,7 +211,7 @@ static int decode(struct source *source, bool pixels, struct source_frame *frame
 int source_dequeue(struct source *source, bool pixels, struct source_frame *frame,
 		   struct camring_error *error)
 {
-	*frame = (struct source_frame){ 0 };
+	*frame = (struct source_frame){};
 
 	int err = source->ops->dequeue(source, frame, error);
 

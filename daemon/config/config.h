@@ -18,7 +18,7 @@ struct section {
 	struct key_line {
 		const char *key;
 		unsigned line;
-	} * keys;
+	} *keys;
 };
 
 struct camera_config {

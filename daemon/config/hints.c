@@ -2,7 +2,6 @@
 #include "daemon/config/hints.h"
 
 #include <errno.h>
-#include <stdbool.h>
 #include <strings.h>
 
 #include "common/macros.h"

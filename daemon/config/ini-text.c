@@ -332,7 +332,8 @@ static char *feed_inih(char *head, int room, void *context)
 	return found > 0 && parser->err == 0 ? head : NULL;
 }
 
-static int hear_inih(void *context, const char *heading, const char *key, UNUSED const char *value)
+static int hear_inih(void *context, const char *heading, const char *key,
+		     [[maybe_unused]] const char *value)
 {
 	struct parser *parser = context;
 	struct ini_entry entry = { .line = parser->entry_line, .key = key };

@@ -2,8 +2,6 @@
 /* The syntax of an INI file, as people type and paste it. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "errors.h"
 
 #define INI_MAX_FILE_BYTES (1 << 20)

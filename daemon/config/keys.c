@@ -50,7 +50,8 @@ static bool parse_group(const struct setting *setting, const char *text, void *f
 }
 
 /* Connecting to a socket takes write permission, so 0640 would not do what it seems to say. */
-static bool parse_mode(UNUSED const struct setting *setting, const char *text, void *field)
+static bool parse_mode([[maybe_unused]] const struct setting *setting, const char *text,
+		       void *field)
 {
 	if (strncasecmp(text, "0o", 2) == 0)
 		text += 2;
@@ -71,7 +72,7 @@ const struct setting daemon_keys[] = {
 	{ "threads", parse_count, DAEMON(threads), "a whole number from 1 to 64",
 	  "chosen from the number of cores",
 	  "The most CPU threads that one camera's heavy conversions use.", .min = 1, .max = 64 },
-	{ 0 },
+	{},
 };
 
 const struct setting stream_keys[] = {
@@ -97,5 +98,5 @@ const struct setting stream_keys[] = {
 	{ "mode", parse_mode, STREAM(mode),
 	  "0600 (the daemon's user), 0660 (and the group), 0606 or 0666 (everyone)",
 	  "0660 with a group, else 0600", "The permissions of the stream's socket." },
-	{ 0 },
+	{},
 };

@@ -13,9 +13,9 @@
 
 #define COMPARED_BYTES offsetof(struct output_settings, decor.images)
 
-_Static_assert(COMPARED_BYTES + sizeof(((struct decor_settings *)0)->images) ==
-		       sizeof(struct output_settings),
-	       "no key may come after the borrowed images");
+static_assert(COMPARED_BYTES + sizeof(((struct decor_settings *)0)->images) ==
+		      sizeof(struct output_settings),
+	      "no key may come after the borrowed images");
 
 static void digest_add(uint64_t *digest, const void *bytes, size_t size)
 {
@@ -46,7 +46,7 @@ static int blame(int err, const char *key, unsigned use, struct camring_error *e
 static int load_overlay(struct decor_settings *decor, unsigned index, struct camring_error *error)
 {
 	const char *path = decor->overlays.at[index];
-	struct camring_picture picture = { 0 };
+	struct camring_picture picture = {};
 	void *rgba = NULL;
 	int err = check_regular(path, error) ?: png_file_read_rgba8(path, &picture, &rgba, error);
 

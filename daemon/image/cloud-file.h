@@ -2,7 +2,6 @@
 /* An xyz32f frame as a file: PLY, PCD or a PNG view of it, by the ending of the file's name. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdio.h>
 
 #include "camring-kernels.h"

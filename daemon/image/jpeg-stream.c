@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Finds where one JPEG frame ends and the next starts, by the markers of ITU-T T.81 annex B. */
 #include <errno.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 #include "common/macros.h"

@@ -28,7 +28,7 @@ struct decoder {
 	char why[JMSG_LENGTH_MAX];
 };
 
-__attribute__((noreturn)) static void fail(j_common_ptr jpeg)
+[[noreturn]] static void fail(j_common_ptr jpeg)
 {
 	struct decoder *decoder = (struct decoder *)jpeg;
 

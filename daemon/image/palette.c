@@ -96,7 +96,7 @@ static int read_lines(FILE *file, const char *path, struct palette *palette,
 {
 	for (unsigned number = 1; ungetc(getc(file), file) != EOF; number++) {
 		char line[MAX_LINE_BYTES + 1] = "";
-		struct numbers rgb = { 0 };
+		struct numbers rgb = {};
 		int length = 0;
 
 		/* It matches nothing on an empty line. A NUL makes the text shorter than @length.

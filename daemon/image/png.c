@@ -26,7 +26,8 @@ static void fail(png_structp png, png_const_charp message)
 	png_longjmp(png, 1);
 }
 
-static void ignore_warning(UNUSED png_structp png, UNUSED png_const_charp message)
+static void ignore_warning([[maybe_unused]] png_structp png,
+			   [[maybe_unused]] png_const_charp message)
 {
 }
 

@@ -49,7 +49,7 @@ static int vacate(struct seat *seat)
 static bool silence(int socket)
 {
 	/* An empty message reads like the end, but for credentials that find no room. */
-	struct msghdr next = { 0 };
+	struct msghdr next = {};
 
 	return shutdown(socket, SHUT_RD) == 0 &&
 	       setsockopt(socket, SOL_SOCKET, SO_PASSCRED, &(int){ 1 }, sizeof(int)) == 0 &&
@@ -107,8 +107,8 @@ static bool hear(const struct ring_lobby *lobby, int socket)
 	return true;
 }
 
-static int on_speech(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint32_t events,
-		     void *context)
+static int on_speech([[maybe_unused]] sd_event_source *source, [[maybe_unused]] int fd,
+		     [[maybe_unused]] uint32_t events, void *context)
 {
 	struct seat *seat = context;
 	int socket = vacate(seat);
@@ -129,7 +129,8 @@ static void offer_seat(struct ring_lobby *lobby, int socket)
 		dismiss(socket);
 }
 
-static int on_connection(sd_event_source *source, int fd, UNUSED uint32_t events, void *context)
+static int on_connection(sd_event_source *source, int fd, [[maybe_unused]] uint32_t events,
+			 void *context)
 {
 	struct ring_lobby *lobby = context;
 	int socket = accept4(fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
@@ -144,7 +145,8 @@ static int on_connection(sd_event_source *source, int fd, UNUSED uint32_t events
 	return 0;
 }
 
-static int on_pause_over(UNUSED sd_event_source *source, UNUSED uint64_t now_us, void *context)
+static int on_pause_over([[maybe_unused]] sd_event_source *source, [[maybe_unused]] uint64_t now_us,
+			 void *context)
 {
 	struct ring_lobby *lobby = context;
 

@@ -64,7 +64,7 @@ int ring_memory_check(const struct ring_settings *settings, const struct camring
 		      struct camring_error *error)
 {
 	struct ring_geometry geometry;
-	struct statvfs space = { 0 };
+	struct statvfs space = {};
 	int err = plan(&geometry, settings, picture, error);
 
 	if (err < 0 || settings->on_gpu)
@@ -110,7 +110,7 @@ static int create_file(struct ring_memory *memory, struct camring_error *error)
 static int allocate(const struct ring_memory *memory, uint64_t from, uint64_t to,
 		    struct camring_error *error)
 {
-	struct statvfs space = { 0 };
+	struct statvfs space = {};
 	int err = ENOSPC;
 
 	/* Asked first, because a doomed fallocate() fills the file system before it gives up. */

@@ -47,8 +47,8 @@ static void strike_off(struct ring_reader *reader)
 	ring_reader_free(reader);
 }
 
-static int on_hang_up(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint32_t events,
-		      void *context)
+static int on_hang_up([[maybe_unused]] sd_event_source *source, [[maybe_unused]] int fd,
+		      [[maybe_unused]] uint32_t events, void *context)
 {
 	struct ring_reader *reader = context;
 	struct ring_roster *roster = reader->roster;

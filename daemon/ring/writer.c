@@ -52,7 +52,8 @@ static void report_readers(void *context)
 		writer->hooks.readers_changed(writer->hooks.context, count);
 }
 
-static int on_grace_over(UNUSED sd_event_source *source, UNUSED uint64_t now_us, void *context)
+static int on_grace_over([[maybe_unused]] sd_event_source *source, [[maybe_unused]] uint64_t now_us,
+			 void *context)
 {
 	report_readers(context);
 	return 0;
@@ -145,7 +146,7 @@ static void greet(void *context, struct ring_visitor *visitor)
  */
 static void retire(struct ring_writer *writer, struct ring_memory *old)
 {
-	struct ring_pinned pinned = { 0 };
+	struct ring_pinned pinned = {};
 
 	ring_set_state(old->header, CAMRING_DISCONNECTED);
 	ring_invalidate_all(old->header, atomic_load(&old->slots));
@@ -173,7 +174,7 @@ static void replace_ring(struct ring_writer *writer, struct ring_memory *next)
 int ring_writer_set_picture(struct ring_writer *writer, const struct camring_picture *picture,
 			    struct camring_error *error)
 {
-	const struct camring_picture none = { 0 };
+	const struct camring_picture none = {};
 	struct ring_memory *memory;
 
 	if (memcmp(picture ? picture : &none, &writer->memory->geometry.picture, sizeof(none)) == 0)
@@ -277,7 +278,7 @@ void ring_writer_describe(struct ring_writer *writer, const struct ring_descript
 void *ring_writer_claim(struct ring_writer *writer)
 {
 	const struct ring_memory *memory = writer->memory;
-	struct ring_pinned pinned = { 0 };
+	struct ring_pinned pinned = {};
 
 	/* The slots are counted after the walk, so they include those of every reader it met. */
 	ring_roster_collect_pins(&writer->roster, &pinned);

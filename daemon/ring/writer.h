@@ -2,7 +2,6 @@
 /* The daemon's end of one stream: its name, its socket, its readers and its ring. */
 #pragma once
 
-#include <stdbool.h>
 #include <sys/types.h>
 #include <systemd/sd-event.h>
 
@@ -11,7 +10,7 @@
 #include "errors.h"
 #include "ring/limits.h"
 
-#define RING_NO_GROUP ((gid_t)-1)
+#define RING_NO_GROUP ((gid_t) - 1)
 
 struct ring_settings {
 	uint32_t history;	   /* frames, from 1 to RING_MAX_HISTORY */

@@ -9,8 +9,8 @@
 /* The rounding of the weights adds up with the taps. */
 #define WIDEST_SPAN 8
 #define LONGEST_REACH (WIDEST_SPAN + 4)
-_Static_assert(2 * MOST_ROW_PAIRS > WIDEST_SPAN, "a span can lie across one more row");
-_Static_assert(2 * MOST_ROW_PAIRS + 2 <= KEPT_MOSAIC_ROWS, "and a mosaic has one on each side");
+static_assert(2 * MOST_ROW_PAIRS > WIDEST_SPAN, "a span can lie across one more row");
+static_assert(2 * MOST_ROW_PAIRS + 2 <= KEPT_MOSAIC_ROWS, "and a mosaic has one on each side");
 
 /*
  * The rows or columns that one pixel is made of. The bilinear demosaic is linear too, so a mosaic's

@@ -39,8 +39,9 @@ struct cpu_pipeline {
 	struct cpu_frame frame;
 };
 
-static int cpu_alloc(UNUSED struct camring_engine *engine, UNUSED enum camring_memory kind,
-		     size_t size, void **out, struct camring_error *error)
+static int cpu_alloc([[maybe_unused]] struct camring_engine *engine,
+		     [[maybe_unused]] enum camring_memory kind, size_t size, void **out,
+		     struct camring_error *error)
 {
 	size_t page = sysconf(_SC_PAGESIZE);
 	void *memory = aligned_alloc(page, ROUND_UP(size, page));
@@ -51,8 +52,8 @@ static int cpu_alloc(UNUSED struct camring_engine *engine, UNUSED enum camring_m
 	return 0;
 }
 
-static void cpu_free(UNUSED struct camring_engine *engine, UNUSED enum camring_memory kind,
-		     void *memory)
+static void cpu_free([[maybe_unused]] struct camring_engine *engine,
+		     [[maybe_unused]] enum camring_memory kind, void *memory)
 {
 	free(memory);
 }
@@ -157,9 +158,9 @@ static void convert_part(void *context, unsigned part)
 		band_add_sprites(&cpu->part[part].band, &cpu->frame, top, bottom);
 }
 
-static int cpu_copy_rows(UNUSED struct camring_engine *engine, void *to, size_t to_stride,
+static int cpu_copy_rows([[maybe_unused]] struct camring_engine *engine, void *to, size_t to_stride,
 			 const void *from, size_t from_stride, size_t bytes, size_t rows,
-			 UNUSED struct camring_error *error)
+			 [[maybe_unused]] struct camring_error *error)
 {
 	for (size_t y = 0; y < rows; y++)
 		memcpy((char *)to + y * to_stride, (const char *)from + y * from_stride, bytes);
@@ -176,7 +177,8 @@ static void copy_image(const struct camring_picture *picture, const struct camri
 }
 
 static int cpu_run(struct camring_engine *base, const struct camring_image *input,
-		   const struct camring_job *jobs, size_t count, UNUSED struct camring_error *error)
+		   const struct camring_job *jobs, size_t count,
+		   [[maybe_unused]] struct camring_error *error)
 {
 	struct cpu_engine *engine = (struct cpu_engine *)base;
 

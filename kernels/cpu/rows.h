@@ -16,7 +16,7 @@ struct cpu_frame {
 
 /* One step of the widest storage: four floats a pixel. */
 struct spare_step {
-	_Alignas(64) uint8_t bytes[LONGEST_STEP * 16];
+	alignas(64) uint8_t bytes[LONGEST_STEP * 16];
 };
 
 /*
@@ -50,7 +50,7 @@ static inline int row_in_place(const struct plan_side *side, int step, int x, in
 
 static inline struct stored_row spare_row(const struct plan_side *side, struct spare_step *spare)
 {
-	struct stored_row row = { 0 };
+	struct stored_row row = {};
 
 	for (int plane = 0; plane < side->planes; plane++)
 		row.plane[plane] = spare->bytes + plane * sizeof(spare->bytes) / 4;

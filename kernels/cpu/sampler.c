@@ -104,7 +104,7 @@ static size_t count_terms(const struct plan_sampler *sampler, int lanes, bool al
 	size_t terms = 0;
 
 	for (int x = 0; x < upright_width(sampler); x += lanes)
-		terms = plan_vector(sampler, x, lanes, aligned, &(struct row_taps){ 0 }, terms);
+		terms = plan_vector(sampler, x, lanes, aligned, &(struct row_taps){}, terms);
 	return terms;
 }
 

@@ -174,7 +174,7 @@ int image_copy(const struct cuda_engine *cuda, CUstream stream, const struct pla
 int image_reserve(struct cuda_engine *cuda, const struct plan_side *side,
 		  struct camring_image *image, struct camring_error *error)
 {
-	size_t offset[CAMRING_MAX_PLANES + 1] = { 0 };
+	size_t offset[CAMRING_MAX_PLANES + 1] = {};
 	void *memory = NULL;
 
 	if (image->data[0])

@@ -36,8 +36,8 @@ static const struct hot_style {
 #undef X
 };
 
-_Static_assert(ARRAY_SIZE(hot_paths) + ARRAY_SIZE(hot_styles) <= 48,
-	       "each costs build time and size");
+static_assert(ARRAY_SIZE(hot_paths) + ARRAY_SIZE(hot_styles) <= 48,
+	      "each costs build time and size");
 
 static bool keeps_colours(const struct affine *map)
 {

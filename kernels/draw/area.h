@@ -2,8 +2,6 @@
 /* Arithmetic on rectangles of whole pixels. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "common/geometry.h"
 
 static inline struct rectangle area_between(int left, int top, int right, int bottom)

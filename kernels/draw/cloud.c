@@ -41,7 +41,7 @@ int camring_cloud_color(const struct camring_picture *picture, const struct camr
 			struct camring_point *points, size_t *count, struct camring_error *error)
 {
 	const struct camring_picture *colors = camring_pipeline_picture(to_rgba8, CAMRING_OUTPUT);
-	struct store rgba = { 0 };
+	struct store rgba = {};
 
 	if (picture->format != CAMRING_FORMAT_XYZ32F)
 		return error_set(error, -EINVAL, "a cloud has the format xyz32f");

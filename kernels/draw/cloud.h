@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include <stdbool.h>
-
 #include "camring-kernels.h"
 
 /* Reads a point of an xyz32f frame in host memory. False where it has no depth. */

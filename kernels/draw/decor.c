@@ -20,7 +20,7 @@
 #define SMALLEST_FITTED_SIZE 8
 #define ROWS_PER_MARGIN 100
 
-_Static_assert(MAX_CAPTIONS + CALLERS_LAYERS < MAX_SPRITES, "what never changes needs a layer");
+static_assert(MAX_CAPTIONS + CALLERS_LAYERS < MAX_SPRITES, "what never changes needs a layer");
 
 /* One use of the text key. */
 struct caption {
@@ -146,7 +146,7 @@ static struct position position_of(const struct positions *positions, unsigned i
 static struct point position_locate(struct position position, struct size frame, uint32_t margin,
 				    struct point *anchor)
 {
-	*anchor = position.named ? position.point : (struct point){ 0 };
+	*anchor = position.named ? position.point : (struct point){};
 	if (!position.named)
 		return position.point;
 	return (struct point){ margin + anchor->x * (frame.width - 2.0 * margin),
@@ -314,8 +314,8 @@ static int show_fixed(struct camring_pipeline *pipeline, const struct decor_sett
 
 	decor->callers = (struct layer_range){ fixed.used, MAX_SPRITES - fixed.used };
 	/* An overlay can be large, and the pipeline has its own copy now. */
-	free(CAMRING_TAKE(decor->scratch, (struct store){ 0 }).bytes);
-	free(CAMRING_TAKE(decor->drawing->images, (struct store){ 0 }).bytes);
+	free(CAMRING_TAKE(decor->scratch, (struct store){}).bytes);
+	free(CAMRING_TAKE(decor->drawing->images, (struct store){}).bytes);
 	return err;
 }
 

@@ -9,8 +9,8 @@
 #include "common/clock.h"
 #include "draw/keys.h"
 
-_Static_assert(MAX_CAPTION_BYTES / (sizeof("{camera}") - 1) * MAX_CAMERA_NAME <= CAMRING_MAX_TEXT,
-	       "a filled text must fit");
+static_assert(MAX_CAPTION_BYTES / (sizeof("{camera}") - 1) * MAX_CAMERA_NAME <= CAMRING_MAX_TEXT,
+	      "a filled text must fit");
 
 enum field {
 	FIELD_CAMERA,

@@ -2,8 +2,6 @@
 /* The fields of the text key, such as {time}. All else in a text stands for itself. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "errors.h"
 
 /* Every character that a changing field can give. */

@@ -120,7 +120,7 @@ static bool take_span(const char **text, size_t length, char *span, size_t room)
 /* WORD or WORD=VALUE, where a list of numbers may have blanks in it. */
 static bool take_option(const char **text, struct option *option)
 {
-	*option = (struct option){ 0 };
+	*option = (struct option){};
 	if (!take_span(text, strspn(*text, LETTERS "#0123456789"), option->name,
 		       sizeof(option->name)))
 		return false;
@@ -210,17 +210,17 @@ static bool add_shape(enum shape_kind kind, const char *text, struct shapes *sha
 	return true;
 }
 
-bool parse_line(UNUSED const struct setting *setting, const char *text, void *field)
+bool parse_line([[maybe_unused]] const struct setting *setting, const char *text, void *field)
 {
 	return add_shape(SHAPE_LINE, text, field);
 }
 
-bool parse_box(UNUSED const struct setting *setting, const char *text, void *field)
+bool parse_box([[maybe_unused]] const struct setting *setting, const char *text, void *field)
 {
 	return add_shape(SHAPE_RECTANGLE, text, field);
 }
 
-bool parse_circle(UNUSED const struct setting *setting, const char *text, void *field)
+bool parse_circle([[maybe_unused]] const struct setting *setting, const char *text, void *field)
 {
 	return add_shape(SHAPE_CIRCLE, text, field);
 }
@@ -235,7 +235,7 @@ bool parse_mask(const struct setting *setting, const char *text, void *field)
 	return true;
 }
 
-bool parse_string(UNUSED const struct setting *setting, const char *text, void *field)
+bool parse_string([[maybe_unused]] const struct setting *setting, const char *text, void *field)
 {
 	struct strings *strings = field;
 
@@ -261,7 +261,7 @@ static bool read_named_position(const char *text, struct point *share)
 		{ "center" },
 		{ "centre" },
 	};
-	struct point moved = { 0 };
+	struct point moved = {};
 
 	do {
 		size_t i = 0;
@@ -279,7 +279,7 @@ static bool read_named_position(const char *text, struct point *share)
 	return true;
 }
 
-bool parse_position(UNUSED const struct setting *setting, const char *text, void *field)
+bool parse_position([[maybe_unused]] const struct setting *setting, const char *text, void *field)
 {
 	static const struct setting coordinate = { .min = -CAMRING_MAX_SIDE,
 						   .max = CAMRING_MAX_SIDE };
@@ -305,7 +305,7 @@ static bool add_number(struct numbers *numbers, double number)
 	return true;
 }
 
-bool parse_text_size(UNUSED const struct setting *setting, const char *text, void *field)
+bool parse_text_size([[maybe_unused]] const struct setting *setting, const char *text, void *field)
 {
 	double pixels;
 	bool has_unit;
@@ -314,14 +314,14 @@ bool parse_text_size(UNUSED const struct setting *setting, const char *text, voi
 	       pixels <= CAMRING_MAX_TEXT_SIZE && add_number(field, round(pixels));
 }
 
-bool parse_color(UNUSED const struct setting *setting, const char *text, void *field)
+bool parse_color([[maybe_unused]] const struct setting *setting, const char *text, void *field)
 {
 	uint32_t rgba;
 
 	return read_color(text, &rgba) && add_number(field, rgba);
 }
 
-bool parse_opacity(UNUSED const struct setting *setting, const char *text, void *field)
+bool parse_opacity([[maybe_unused]] const struct setting *setting, const char *text, void *field)
 {
 	double opacity;
 

@@ -102,7 +102,7 @@ static struct rectangle chord(const struct shape *circle, double radius, double 
 			      struct rectangle band)
 {
 	if (off_centre >= radius)
-		return (struct rectangle){ 0 };
+		return (struct rectangle){};
 
 	double half = sqrt(radius * radius - off_centre * off_centre);
 
@@ -124,7 +124,7 @@ static struct rectangle box_hole(const struct shape *box)
 	const float *at = box->at;
 	double inset = box->thickness;
 
-	return is_filled(box) ? (struct rectangle){ 0 }
+	return is_filled(box) ? (struct rectangle){}
 			      : area_within(at[0] + inset, at[1] + inset,
 					    (double)at[0] + at[2] - inset - 1,
 					    (double)at[1] + at[3] - inset - 1);
@@ -199,7 +199,7 @@ static struct rectangle solid_part(const struct shape *shape, struct rectangle r
 	int left = run.x, right = run.x + run.width;
 
 	if (shape->kind != SHAPE_LINE && !is_filled(shape))
-		return (struct rectangle){ 0 };
+		return (struct rectangle){};
 	while (left < right && shape_coverage(shape, left, run.y) < 1)
 		left++;
 	while (left < right && shape_coverage(shape, right - 1, run.y) < 1)
@@ -217,7 +217,7 @@ static void paint_run(const struct mark *mark, const uint8_t *images, struct rec
 		canvas->rgba + 4 * ((size_t)(run.y - place->y) * place->width + (run.x - place->x));
 	size_t from = (size_t)(run.y - bounds->y) * bounds->width + (run.x - bounds->x);
 	bool is_shape = mark->kind == MARK_SHAPE || mark->kind == MARK_PLATE;
-	struct rectangle solid = is_shape ? solid_part(&mark->shape, run) : (struct rectangle){ 0 };
+	struct rectangle solid = is_shape ? solid_part(&mark->shape, run) : (struct rectangle){};
 
 	for (int x = run.x; x < run.x + run.width; x++, to += 4, from++) {
 		if (rectangle_holds(solid, x, run.y)) {

@@ -54,7 +54,7 @@ static void cover_add(struct cover *cover, struct rectangle piece)
 unsigned drawing_cover(const struct camring_drawing *drawing, struct rectangle frame,
 		       unsigned limit, struct rectangle *areas)
 {
-	struct rectangle pieces[MAX_MARK_PIECES], whole = { 0 };
+	struct rectangle pieces[MAX_MARK_PIECES], whole = {};
 	struct cover cover = { .limit = limit };
 	int64_t pixels = 0;
 

@@ -196,7 +196,7 @@ int camring_drawing_text(struct camring_drawing *drawing, float x, float y, cons
 			 const struct camring_text_style *style, struct camring_error *error)
 {
 	static const struct camring_text_style plain;
-	struct size size = { 0 };
+	struct size size = {};
 
 	style = style ?: &plain;
 	if (!coordinate_is_valid(x) || !coordinate_is_valid(y) ||

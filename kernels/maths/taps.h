@@ -30,8 +30,8 @@ SHARED_INLINE struct camring_taps taps_around(enum interpolation interpolation, 
 }
 
 /* Keys's kernel within 1 and beyond, with OpenCV's sharpness of -0.75. Vectors use these too. */
-#define CUBIC_NEAR(d) ((1.25f * (d)-2.25f) * (d) * (d) + 1.0f)
-#define CUBIC_FAR(d) (-0.75f * ((d)-1.0f) * ((d)-2.0f) * ((d)-2.0f))
+#define CUBIC_NEAR(d) ((1.25f * (d) - 2.25f) * (d) * (d) + 1.0f)
+#define CUBIC_FAR(d) (-0.75f * ((d) - 1.0f) * ((d) - 2.0f) * ((d) - 2.0f))
 
 SHARED_INLINE float cubic_weight(float distance)
 {

@@ -19,7 +19,7 @@ static const struct map reversal = { { { 0, 0, 1 }, { 0, 1, 0 }, { 1, 0, 0 } } }
 /* @first, and then @second. */
 static struct map then(struct map first, struct map second)
 {
-	struct map both = { 0 };
+	struct map both = {};
 
 	for (int i = 0; i < 3; i++) {
 		both.row[i][3] = second.row[i][3];
@@ -104,7 +104,7 @@ struct levels colour_input_levels(const struct input_settings *input,
 static struct map samples_to_rgb(const struct input_settings *input,
 				 const struct camring_picture *picture)
 {
-	struct map map = { 0 };
+	struct map map = {};
 
 	for (int channel = 0; channel < 3; channel++) {
 		struct levels levels = colour_input_levels(input, picture, channel);
@@ -134,7 +134,7 @@ static struct map adjustment(const struct output_settings *output)
 static struct map yuv_to_samples(const struct camring_picture *picture)
 {
 	const struct format *format = format_get(picture->format);
-	struct map map = { 0 };
+	struct map map = {};
 
 	for (int channel = 0; channel < (int)MIN(format_channels(format), 3); channel++) {
 		struct levels levels = channel_levels(picture, channel);

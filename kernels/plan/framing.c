@@ -13,7 +13,7 @@ struct matrix {
 /* @inner, and then @outer. */
 static struct matrix after(struct matrix outer, struct matrix inner)
 {
-	struct matrix product = { 0 };
+	struct matrix product = {};
 
 	for (int i = 0; i < 27; i++)
 		product.at[i / 9][i / 3 % 3] += outer.at[i / 9][i % 3] * inner.at[i % 3][i / 3 % 3];
@@ -318,7 +318,7 @@ int framing_plan(const struct camring_settings *settings, struct framing *framin
 
 struct camring_geometry output_geometry(const struct camring_settings *settings)
 {
-	struct framing framing = { 0 };
+	struct framing framing = {};
 
 	framing_plan(settings, &framing, NULL);
 	return framing.geometry;

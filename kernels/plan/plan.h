@@ -6,7 +6,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "bounds.h"
@@ -27,7 +26,7 @@
 /* clang-format on */
 
 /* One number for the pair, to switch on. */
-#define STORAGE_CLASS(arrangement, sample) ((int)(arrangement)*8 + (int)(sample))
+#define STORAGE_CLASS(arrangement, sample) ((int)(arrangement) * 8 + (int)(sample))
 #define STORAGE_NAMED(arrangement, sample) STORAGE_CLASS(ARRANGE_##arrangement, SAMPLE_##sample)
 
 struct plan_side {

@@ -61,7 +61,7 @@ struct exposure_reading exposure_measure(const struct input_settings *input,
 	struct plan plan;
 
 	if (input_describe(input, &picture, NULL) < 0)
-		return (struct exposure_reading){ 0 };
+		return (struct exposure_reading){};
 	plan_input(&plan, input, &picture);
 
 	struct survey_rows rows = survey_pick_rows(&plan.in, image->data[0], image->stride[0]);

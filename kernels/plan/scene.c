@@ -19,7 +19,7 @@ void scene_from_survey(struct scene *scene, const struct survey *survey,
 
 	scene->count = survey->count;
 	for (int i = 0; i < survey->count; i++) {
-		const float(*tile)[2] = survey->tile[i];
+		const float (*tile)[2] = survey->tile[i];
 		float green = 0.5f * unit * (tile[y][!x] + tile[!y][x]);
 
 		scene->pixel[i][0] = bayer ? unit * tile[y][x] : green;
@@ -190,7 +190,7 @@ bool scene_judge(const struct scene *scene, struct grade_freedom free, float bla
 struct exposure_reading scene_exposure(const struct scene *scene)
 {
 	float black = black_level(scene, HIGHEST_BLACK), share = 1.0f / (float)MAX(scene->count, 1);
-	struct exposure_reading reading = { 0 };
+	struct exposure_reading reading = {};
 
 	for (int i = 0; i < scene->count; i++) {
 		reading.mean += share * MAX(scene->pixel[i][1] - black, 0) / (1 - black);

@@ -39,7 +39,8 @@ static const char *output_format_names(unsigned index)
 	return format->output ? format->name : "";
 }
 
-static bool parse_input_format(UNUSED const struct setting *setting, const char *text, void *field)
+static bool parse_input_format([[maybe_unused]] const struct setting *setting, const char *text,
+			       void *field)
 {
 	const struct format *format = format_from_name(text);
 
@@ -48,7 +49,8 @@ static bool parse_input_format(UNUSED const struct setting *setting, const char 
 	return format;
 }
 
-static bool parse_output_format(UNUSED const struct setting *setting, const char *text, void *field)
+static bool parse_output_format([[maybe_unused]] const struct setting *setting, const char *text,
+				void *field)
 {
 	const struct format *format = format_from_name(text);
 	struct output_format *as = field;
@@ -94,7 +96,7 @@ static bool parse_3x3(const struct setting *setting, const char *text, void *fie
 static bool parse_automatic(const struct setting *setting, const char *text, uint32_t counts,
 			    struct automatic *field)
 {
-	struct numbers fixed = { 0 };
+	struct numbers fixed = {};
 	bool asked = strcasecmp(text, "auto") == 0;
 
 	if (!asked && !parse_list(setting, text, counts, &fixed))
@@ -225,7 +227,7 @@ const struct setting input_keys[] = {
 	  .min = 1e-9, .max = 1000 },
 	{ "mask", parse_mask, IN(masks), "X,Y,WIDTHxHEIGHT, up to 32 times", "none",
 	  "Turns these sensor pixels black before any stream sees the frame.", .repeats = true },
-	{ 0 },
+	{},
 };
 
 const struct setting output_keys[] = {
@@ -335,7 +337,7 @@ const struct setting output_keys[] = {
 	{ "overlay_opacity", parse_opacity, OUT(decor.overlay_opacities),
 	  "a number from 0 to 1, or a percentage", "1",
 	  "The opacity of all overlays, or of each in turn.", .repeats = true },
-	{ 0 },
+	{},
 };
 
 int camring_settings_new(struct camring_settings **settings)

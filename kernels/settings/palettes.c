@@ -60,7 +60,7 @@ static bool find_named(const char *text, struct colormap *colormap)
 	return false;
 }
 
-bool parse_colormap(UNUSED const struct setting *setting, const char *text, void *field)
+bool parse_colormap([[maybe_unused]] const struct setting *setting, const char *text, void *field)
 {
 	struct colormap colormap = { COLORMAP_PALETTE };
 

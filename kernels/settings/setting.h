@@ -2,8 +2,6 @@
 /* A setting is one row of a table, which parsers, help texts and the manual all read. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "errors.h"
 
 struct setting {

@@ -29,7 +29,7 @@ static const char *skip_label(const char *text)
 bool numbers_read(const char *text, struct numbers *numbers)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	struct numbers read = { 0 };
+	struct numbers read = {};
 
 	pthread_once(&once, make_c_locale);
 	text = skip_label(text);
@@ -75,7 +75,7 @@ bool parse_choice(const struct setting *setting, const char *text, void *field)
 
 SETTING_CHOICES(truth_words, "no", "yes", "off", "on", "false", "true", "0", "1")
 
-bool parse_bool(UNUSED const struct setting *setting, const char *text, void *field)
+bool parse_bool([[maybe_unused]] const struct setting *setting, const char *text, void *field)
 {
 	unsigned index;
 
@@ -136,7 +136,7 @@ static bool read_size(const char *text, const char *separators, struct size *fie
 	return true;
 }
 
-bool parse_size(UNUSED const struct setting *setting, const char *text, void *field)
+bool parse_size([[maybe_unused]] const struct setting *setting, const char *text, void *field)
 {
 	return read_size(text, "xX*", field);
 }

@@ -19,11 +19,11 @@
 #define CAMRING_AUTO_FCLOSE __attribute__((cleanup(file_cleanup)))
 
 /* Hand the resource on, and leave nothing behind for the cleanup. */
-#define CAMRING_TAKE(variable, empty)                     \
-	({                                                \
-		__typeof__(variable) taken_ = (variable); \
-		(variable) = (empty);                     \
-		taken_;                                   \
+#define CAMRING_TAKE(variable, empty)                 \
+	({                                            \
+		typeof(variable) taken_ = (variable); \
+		(variable) = (empty);                 \
+		taken_;                               \
 	})
 #define CAMRING_MOVE(pointer) CAMRING_TAKE(pointer, NULL)
 #define CAMRING_MOVE_FD(fd) CAMRING_TAKE(fd, -1)

@@ -2,8 +2,6 @@
 /* The one table of pixel formats. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "camring-format.h"
 #include "common/storage.h"
 

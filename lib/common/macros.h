@@ -5,12 +5,11 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define CLAMP(value, low, high) MIN(MAX(value, low), high)
-#define DIV_ROUND_UP(value, divisor) (((value) + (divisor)-1) / (divisor))
+#define DIV_ROUND_UP(value, divisor) (((value) + (divisor) - 1) / (divisor))
 #define ROUND_UP(value, multiple) (DIV_ROUND_UP(value, multiple) * (multiple))
 
 #define PRINTF_LIKE(format_index, first_index) \
 	__attribute__((format(printf, format_index, first_index)))
-#define UNUSED __attribute__((unused))
 
 /* For functions that both nvcc and the C compiler read, and that fold constant arguments. */
 #ifdef __CUDACC__

@@ -148,7 +148,7 @@ bool video_init(struct video *video, const struct camring_frame *frame)
 void video_clear(struct video *video)
 {
 	gst_clear_caps(&video->caps);
-	*video = (struct video){ 0 };
+	*video = (struct video){};
 }
 
 bool video_describes(const struct video *video, const struct camring_frame *frame)

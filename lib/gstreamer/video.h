@@ -3,7 +3,6 @@
 #pragma once
 
 #include <gst/video/video.h>
-#include <stdbool.h>
 
 #include "gstreamer/reader.h"
 

@@ -8,8 +8,8 @@
 
 #include "camring.h"
 
-static _Thread_local char formatted[512];
-static _Thread_local const char *last;
+static thread_local char formatted[512];
+static thread_local const char *last;
 
 int fail(int code, const char *format, ...)
 {

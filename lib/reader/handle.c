@@ -22,7 +22,7 @@ static int check_options(const struct camring_options *options)
 
 int camring_open(const char *name, const struct camring_options *options, struct camring **ring)
 {
-	struct camring_options chosen = options ? *options : (struct camring_options){ 0 };
+	struct camring_options chosen = options ? *options : (struct camring_options){};
 	int err = check_options(&chosen);
 
 	if (err < 0)

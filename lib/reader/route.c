@@ -22,7 +22,7 @@ int route_init(struct route *route, const char *name)
 	struct ring_directories directories;
 	int err = 0;
 
-	*route = (struct route){ 0 };
+	*route = (struct route){};
 	if (name && strchr(name, '/'))
 		return add_address(route, NULL, name);
 	if (!name || !ring_name_is_valid(name))

@@ -2,8 +2,6 @@
 /* What the writer and the readers of a ring need of CUDA. The driver is loaded on first use. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "common/cuda-driver.h"
 
 /* A reference to one device's primary context, which is the one that CUDA's runtime uses. */

@@ -9,7 +9,6 @@
 #pragma once
 
 #include <assert.h>
-#include <stdalign.h>
 #include <stdatomic.h>
 
 #include "camring.h"

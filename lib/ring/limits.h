@@ -2,8 +2,6 @@
 /* What the configuration, the writer and the reader agree on, beside camring.h's limits. */
 #pragma once
 
-#include <stdbool.h>
-
 #define RING_DEFAULT_HISTORY 4
 #define RING_MAX_HISTORY 256
 #define RING_DEFAULT_READERS 32 /* with the default number of holds */

@@ -18,7 +18,7 @@ union one_descriptor {
 
 int ring_send(int socket, const void *message, size_t size, int fd)
 {
-	union one_descriptor control = { .space = { 0 } };
+	union one_descriptor control = { .space = {} };
 	struct iovec part = { (void *)message, size };
 	struct msghdr whole = { .msg_iov = &part, .msg_iovlen = 1 };
 

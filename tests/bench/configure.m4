@@ -11,7 +11,7 @@ PKG_CHECK_MODULES([SWSCALE], [libswscale libavutil],
 # Its pkg-config file comes only with the whole of OpenCV. Naming the C++ compiler here, instead of
 # by AC_PROG_CXX, keeps it out of libtool and of every other build.
 AC_ARG_VAR([OPENCV_CXX], [the C++ compiler and flags for the benchmarks' OpenCV peer])
-: "${OPENCV_CXX:=c++ -O2 -isystem /usr/include/opencv4}"
+: "${OPENCV_CXX:=c++ -std=c++23 -O2 -isystem /usr/include/opencv4}"
 AC_MSG_CHECKING([for OpenCV's imgproc])
 AS_IF([test "$cross_compiling" != yes &&
        echo '#include <opencv2/imgproc.hpp>' | $OPENCV_CXX -E -x c++ - >/dev/null 2>&1],

@@ -25,7 +25,8 @@ static void copy(void *to, const void *from, size_t size)
 }
 
 /* Input beyond the output's size is copied over it again: it must be read, but needs no room. */
-static bool run_yardstick(struct race *race, UNUSED const struct entrant *entrant, int slot)
+static bool run_yardstick(struct race *race, [[maybe_unused]] const struct entrant *entrant,
+			  int slot)
 {
 	const uint8_t *from = race->buffers[CAMRING_INPUT][slot];
 	uint8_t *to = race->buffers[CAMRING_OUTPUT][slot];

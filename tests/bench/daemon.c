@@ -73,7 +73,7 @@ static struct load read_together(const struct camringd *daemon, const char *pref
 				 bool numbered, int frames)
 {
 	struct reader *readers = keep(calloc(count, sizeof(*readers)));
-	struct load load = { 0 };
+	struct load load = {};
 
 	for (int i = 0; i < count; i++) {
 		const char *name = numbered ? text_printf("%s%d", prefix, i) : prefix;

@@ -21,7 +21,7 @@ static struct frame *read_photograph(const char *path)
 		error(EXIT_FAILURE, 0, "%s is too small to have a middle", path);
 
 	struct frame *rgb = frame_new(ref_format_find("rgb8"), picture.width, picture.height,
-				      (struct frame_shape){ 0 });
+				      (struct frame_shape){});
 
 	for (size_t i = 0; i < (size_t)picture.width * picture.height; i++)
 		memcpy(frame_row(rgb, 0, 0) + 3 * i, (uint8_t *)rgba + 4 * i, 3);
@@ -31,13 +31,13 @@ static struct frame *read_photograph(const char *path)
 static struct frame *demosaic(const struct frame *mosaic, const char *method)
 {
 	struct frame *rgb = frame_new(ref_format_find("rgb8"), mosaic->width, mosaic->height,
-				      (struct frame_shape){ 0 });
+				      (struct frame_shape){});
 	struct camring_image from = frame_image(mosaic, mosaic->block),
 			     to = frame_image(rgb, rgb->block);
 	CAMRING_AUTO(camring_engine) *engine = NULL;
 	CAMRING_AUTO(camring_pipeline) *pipeline = NULL;
 	struct camring_error failure;
-	struct recipe recipe = { 0 };
+	struct recipe recipe = {};
 
 	recipe_add(&recipe, CAMRING_INPUT, "format=%s size=%dx%d", mosaic->format.name,
 		   mosaic->width, mosaic->height);
@@ -79,7 +79,7 @@ static void score(const char *path, struct cpsnr *sums)
 
 int main(int argc, char **argv)
 {
-	struct cpsnr sums[METHODS] = { 0 };
+	struct cpsnr sums[METHODS] = {};
 
 	if (argc < 2 || argv[1][0] == '-')
 		error(2, 0, "usage: %s PHOTOGRAPH.png...", argv[0]);

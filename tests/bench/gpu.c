@@ -71,7 +71,8 @@ static bool download(struct race *race, int slot, cudaStream_t on)
 				    on));
 }
 
-static bool run_both_copies(struct race *race, UNUSED const struct entrant *entrant, int slot)
+static bool run_both_copies(struct race *race, [[maybe_unused]] const struct entrant *entrant,
+			    int slot)
 {
 	return download(race, slot, second_stream) && upload(race, slot, race->read_bytes) &&
 	       CUDA(cudaStreamSynchronize(stream)) && CUDA(cudaStreamSynchronize(second_stream));
@@ -119,7 +120,7 @@ static bool host_enter(struct race *race)
 	return true;
 }
 
-static void host_leave(UNUSED struct race *race)
+static void host_leave([[maybe_unused]] struct race *race)
 {
 	for (int side = CAMRING_INPUT; side <= CAMRING_OUTPUT; side++)
 		cudaFree(CAMRING_MOVE(staging[side]));
@@ -133,7 +134,8 @@ static bool run_npp(struct race *race, const struct entrant *entrant, int slot)
 	return npp_run(race, entrant->data, &input, &output);
 }
 
-static bool run_move_bytes(struct race *race, UNUSED const struct entrant *entrant, int slot)
+static bool run_move_bytes(struct race *race, [[maybe_unused]] const struct entrant *entrant,
+			   int slot)
 {
 	return CUDA(move_bytes(race->buffers[CAMRING_OUTPUT][slot],
 			       race->pictures[CAMRING_OUTPUT].size,
@@ -141,7 +143,8 @@ static bool run_move_bytes(struct race *race, UNUSED const struct entrant *entra
 }
 
 /* As much traffic as the conversion, between two slots of the larger side: inputs are all alike. */
-static bool run_device_copy(struct race *race, UNUSED const struct entrant *entrant, int slot)
+static bool run_device_copy(struct race *race, [[maybe_unused]] const struct entrant *entrant,
+			    int slot)
 {
 	size_t written = race->pictures[CAMRING_OUTPUT].size;
 	void *const *buffers =
@@ -211,7 +214,7 @@ static double device_lap(struct race *race, size_t entrant)
 	return fine ? 1000.0 * elapsed_ms / graph_launches(race) : -1;
 }
 
-static void device_leave(UNUSED struct race *race)
+static void device_leave([[maybe_unused]] struct race *race)
 {
 	for (int i = 0; i < MAX_ENTRANTS; i++)
 		if (graphs[i])

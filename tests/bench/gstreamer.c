@@ -99,8 +99,8 @@ static GstElement *start_shmsink(const char *socket_path)
 }
 
 /* The thread's CPU time between two of these calls is all that a frame costs its reader. */
-static void on_handoff(UNUSED GstElement *sink, GstBuffer *buffer, UNUSED GstPad *pad,
-		       void *context)
+static void on_handoff([[maybe_unused]] GstElement *sink, GstBuffer *buffer,
+		       [[maybe_unused]] GstPad *pad, void *context)
 {
 	struct contender *contender = context;
 	GstMapInfo map;

@@ -51,7 +51,7 @@ static const struct libyuv_call {
 static int two_steps(const struct libyuv_call *call, struct camring_image in,
 		     struct camring_image out, int width, int height)
 {
-	static _Alignas(64) uint8_t row[4 * CAMRING_MAX_SIDE];
+	static alignas(64) uint8_t row[4 * CAMRING_MAX_SIDE];
 	int failed = 0;
 
 	for (int y = 0; y < height; y++) {
@@ -87,7 +87,7 @@ static bool run(struct race *race, const struct entrant *entrant, int slot)
 	return !failed || error_set(&race->error, 0, "libyuv refused the frame");
 }
 
-static bool scale_nv12(struct race *race, UNUSED const struct entrant *entrant, int slot)
+static bool scale_nv12(struct race *race, [[maybe_unused]] const struct entrant *entrant, int slot)
 {
 	const struct conversion *sizes = &race->conversion;
 	struct camring_image in = race_image(race, CAMRING_INPUT, slot);

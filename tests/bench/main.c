@@ -20,7 +20,7 @@ static struct {
 static struct result {
 	double gap; /* camring's time over the target's */
 	char line[320];
-} * results;
+} *results;
 static size_t result_count, failures;
 
 static const struct entrant *fastest(const struct race *race, enum role role)
@@ -63,7 +63,7 @@ static void record(const struct race *race, const struct entrant *ours, const ch
 /* A size that ends in + has a camera's padding: rows of whole 256 bytes, and then some. */
 static struct recipe recipe_of(const struct row *row, const char *size)
 {
-	struct recipe recipe = { 0 };
+	struct recipe recipe = {};
 	int width = atoi(size);
 	size_t row_bytes = ref_row_bytes(row_format(row->input), 0, width);
 
@@ -138,7 +138,7 @@ static void report(void)
 	printf("\n%zu of %zu meet their targets; %zu failed.\n", met, result_count, failures);
 }
 
-static error_t parse_option(int key, char *argument, UNUSED struct argp_state *state)
+static error_t parse_option(int key, char *argument, [[maybe_unused]] struct argp_state *state)
 {
 	if (key == 's')
 		options.sizes = strcmp(argument, "all") == 0 ? ALL_SIZES : argument;
@@ -160,7 +160,7 @@ int main(int argc, char **argv)
 		  "WxH,WxH... or all; WxH+ pads the input's rows (default: " USUAL_SIZES ")" },
 		{ "all", 'a', NULL, 0, "Add every input, output and operation to the main rows" },
 		{ "time", 't', "MS", 0, "How long to time each row (default: 150)" },
-		{ 0 },
+		{},
 	};
 	static const struct argp parser = {
 		flags, parse_option, "[REGEX]",

@@ -112,7 +112,7 @@ static NppStatus tensor(struct operands *on)
 {
 	NppiSize size = { prepared->letterbox.width, prepared->letterbox.height };
 	int step = 3 * size.width, float_step = step * sizeof(Npp32f);
-	Npp32f twist[3][4] = { 0 }, *planes[3];
+	Npp32f twist[3][4] = {}, *planes[3];
 
 	for (int i = 0; i < 3; i++) {
 		twist[i][i] = 1 / (255 * prepared->conversion.std[i]);

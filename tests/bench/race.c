@@ -204,7 +204,7 @@ static bool time_entrants(struct race *race, int budget_ms)
 {
 	static double laps_us[MAX_ENTRANTS][MOST_ROUNDS];
 	int64_t end_ns = monotonic_ns() + budget_ms * NS_PER_MS;
-	size_t count = race->entrant_count, order[MAX_ENTRANTS] = { 0 };
+	size_t count = race->entrant_count, order[MAX_ENTRANTS] = {};
 	int rounds = 0, slot = 0;
 
 	for (; rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && monotonic_ns() < end_ns);

@@ -31,7 +31,7 @@ static void ring_open(int readers)
 static void ring_publish(int64_t message)
 {
 	*(int64_t *)ring_writer_claim(rig->writer) = message;
-	ring_writer_publish(rig->writer, &(struct ring_frame){ 0 });
+	ring_writer_publish(rig->writer, &(struct ring_frame){});
 	ring_writer_wake(rig->writer);
 }
 

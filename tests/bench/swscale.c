@@ -26,7 +26,7 @@ static enum AVPixelFormat pixel_format(const char *name)
 	return AV_PIX_FMT_NONE;
 }
 
-static bool run(struct race *race, UNUSED const struct entrant *entrant, int slot)
+static bool run(struct race *race, [[maybe_unused]] const struct entrant *entrant, int slot)
 {
 	uint8_t *planes[2][CAMRING_MAX_PLANES];
 	int strides[2][CAMRING_MAX_PLANES], height = race->conversion.in.height;

@@ -36,7 +36,7 @@ static const struct {
 START_TEST(samples_are_found_where_each_chip_puts_them)
 {
 	unsigned bits = chips[_i].bits, shift = chips[_i].shift;
-	uint16_t samples[WIDTH * HEIGHT], words[3][WIDTH * HEIGHT] = { 0 };
+	uint16_t samples[WIDTH * HEIGHT], words[3][WIDTH * HEIGHT] = {};
 	const char *path = temp_file("clip", "");
 
 	for (size_t i = 0; i < ARRAY_SIZE(samples); i++) {

@@ -131,7 +131,7 @@ END_TEST
 START_TEST(frames_owe_nothing_to_those_before)
 {
 	static const struct recipe mixed[] = {
-		{ 2, 2, .optimised = true }, { 2, 2, .bare = true }, { 2, 1 }, { 0 }, { 1, 1 }
+		{ 2, 2, .optimised = true }, { 2, 2, .bare = true }, { 2, 1 }, {}, { 1, 1 }
 	};
 	struct jpeg_bytes frames[ARRAY_SIZE(mixed)];
 

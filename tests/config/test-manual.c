@@ -21,7 +21,7 @@ static void print_cell(FILE *out, const char *text)
 
 static void print_key(FILE *out, const struct setting *setting)
 {
-	struct camring_error accepts = { 0 };
+	struct camring_error accepts = {};
 
 	if (strcmp(setting->key, "format") == 0)
 		error_append(&accepts, "%s from [Formats](#formats)", setting->accepts);

@@ -12,7 +12,7 @@
 
 static struct config *parse(const char *text)
 {
-	struct camring_error error = { 0 };
+	struct camring_error error = {};
 	struct config *config;
 	int err = config_parse("a.ini", text, strlen(text), &config, &error);
 

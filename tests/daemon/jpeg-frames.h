@@ -20,7 +20,7 @@ static inline struct jpeg_frame jpeg_of_gray(unsigned width, unsigned height, ui
 	struct jpeg_error_mgr errors;
 	struct jpeg_compress_struct jpeg = { jpeg_std_error(&errors) };
 	JSAMPROW row = memset(keep(malloc(3 * width)), level, 3 * width);
-	struct jpeg_frame frame = { 0 };
+	struct jpeg_frame frame = {};
 
 	jpeg_create_compress(&jpeg);
 	jpeg_mem_dest(&jpeg, &frame.bytes, &frame.size);

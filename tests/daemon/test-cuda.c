@@ -210,7 +210,7 @@ END_TEST
 static void read_while_it_lives(const struct camringd *daemon, bool numbered)
 {
 	static const char *const names[] = { "front", "gray" };
-	struct camring *rings[2] = { 0 };
+	struct camring *rings[2] = {};
 	int64_t deadline_ns = monotonic_ns() + PATIENCE_MS * NS_PER_MS;
 
 	for (int i = 0; i < 2; i++) {

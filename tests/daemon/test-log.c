@@ -18,7 +18,7 @@ END_TEST
 
 START_TEST(ten_minutes_of_trouble_log_eight_lines)
 {
-	struct log_limit limit = { 0 };
+	struct log_limit limit = {};
 	unsigned lines = 0;
 
 	for (int64_t now_ns = 0; now_ns < 600 * NS_PER_S; now_ns += 10 * NS_PER_MS)

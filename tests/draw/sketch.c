@@ -48,7 +48,7 @@ struct camring_pipeline *pipeline_of(const struct backend *backend, const char *
 
 static struct frame *lasting_frame(const struct ref_format *format, int width, int height)
 {
-	struct frame *frame = keep(frame_new(format, width, height, (struct frame_shape){ 0 }));
+	struct frame *frame = keep(frame_new(format, width, height, (struct frame_shape){}));
 
 	memset(frame->block, 0, frame->size);
 	return frame;
@@ -141,7 +141,7 @@ unsigned count_pixels(const struct frame *frame, uint32_t rgb)
 
 struct rectangle drawn_area(const struct frame *frame, uint8_t gray)
 {
-	struct rectangle area = { 0 };
+	struct rectangle area = {};
 
 	for (int y = 0; y < frame->height; y++)
 		for (int x = 0; x < frame->width; x++)

@@ -119,7 +119,7 @@ END_TEST
 
 static void assert_blue_green_red(const char *path)
 {
-	struct colormap colormap = { 0 };
+	struct colormap colormap = {};
 	struct camring_error error;
 
 	ck_assert_msg(palette_file_read(path, &colormap, &error) == 0, "%s", error.text);
@@ -158,7 +158,7 @@ END_TEST
 START_TEST(a_broken_colour_does_not_pass_as_a_comment)
 {
 	static const char *const lines[] = { "#f00", "#ff000080", "#ff000", "#VALUE!,0,0", "#N/A" };
-	struct colormap colormap = { 0 };
+	struct colormap colormap = {};
 	struct camring_error error;
 
 	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
@@ -319,7 +319,7 @@ START_TEST(convert_saves_a_cloud_by_the_files_ending)
 		       "add -n 1");
 	assert_cloud_files();
 
-	write_file("holes.z16", (uint16_t[4]){ 0 }, 8);
+	write_file("holes.z16", (uint16_t[4]){}, 8);
 	ck_assert_int_eq(CONVERT_DEPTH("-o", "format=xyz32f", "holes.z16", "holes.png").status, 0);
 }
 END_TEST

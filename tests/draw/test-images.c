@@ -140,7 +140,7 @@ START_TEST(an_images_pipeline_must_make_rgba8_of_the_right_size)
 	CAMRING_AUTO(camring_pipeline) *to_rgb8 = sketch_new(backend_get(0), NO_KEYS);
 	CAMRING_AUTO(camring_drawing) *drawing = drawing_new();
 	const struct camring_picture cloud = { CAMRING_FORMAT_XYZ32F, .width = 3, .height = 2 };
-	const struct camring_image none = { 0 };
+	const struct camring_image none = {};
 	struct camring_error error;
 
 	ck_assert_int_eq(camring_drawing_image(drawing, 0, 0, to_rgb8, &none, 1, &error), -EINVAL);

@@ -319,7 +319,7 @@ START_TEST(what_cannot_be_drawn_is_refused)
 {
 	CAMRING_AUTO(camring_pipeline) *native = sketch_new(backend_get(0), WORDS("format=native"));
 	CAMRING_AUTO(camring_drawing) *drawing = drawing_new();
-	const char *too_many[MAX_SHAPES + 2] = { 0 };
+	const char *too_many[MAX_SHAPES + 2] = {};
 
 	for (int i = 0; i <= MAX_SHAPES; i++)
 		too_many[i] = "circle=1,2,3";

@@ -46,7 +46,7 @@ START_TEST(fields_are_filled_in_and_all_else_stays)
 	ck_assert_int_eq(fields_check(fillings[_i][0], "porch", NULL), 0);
 	fields_fill(fillings[_i][0], "porch", (struct stamp){ 42, LEAP_DAY_NS }, filled);
 	ck_assert_str_eq(filled, fillings[_i][1]);
-	fields_fill("{camera}", "{frame}%d", (struct stamp){ 0 }, filled);
+	fields_fill("{camera}", "{frame}%d", (struct stamp){}, filled);
 	ck_assert_str_eq(filled, "{frame}%d");
 }
 END_TEST

@@ -65,7 +65,7 @@ void fake_free_content(struct fake *fake)
 
 static void fill_jpeg(struct fake *fake, struct fake_buffer *buffer)
 {
-	struct jpeg_bytes frame = { 0 };
+	struct jpeg_bytes frame = {};
 
 	if (jpeg_stream_read(fake->jpeg_file, &frame) < 0) {
 		rewind(fake->jpeg_file);

@@ -26,7 +26,7 @@ static const struct fake_control webcam[] = {
 	{ "auto_exposure", "Auto Exposure", V4L2_CID_EXPOSURE_AUTO, V4L2_CTRL_TYPE_MENU, 0, 3, 3 },
 	{ "exposure_time_absolute", "Exposure Time, Absolute", V4L2_CID_EXPOSURE_ABSOLUTE, INT, 1, 5000, 100 },
 	{ "trigger_delay_ns", "Trigger Delay (ns)", V4L2_CID_CAMERA_CLASS_BASE + 0x1000, INT64, 0, INT64_C(1) << 40, 0 },
-	{ 0 },
+	{},
 };
 
 static const struct fake_control sensor[] = {
@@ -35,7 +35,7 @@ static const struct fake_control sensor[] = {
 	{ "vertical_flip", "Vertical Flip", V4L2_CID_VFLIP, BOOL, 0, 1, 0 },
 	{ "analogue_gain", "Analogue Gain", V4L2_CID_ANALOGUE_GAIN, INT, 0, 232, 0 },
 	{ "pixel_rate", "Pixel Rate", V4L2_CID_PIXEL_RATE, INT64, 1, 182400000, 182400000, V4L2_CTRL_FLAG_READ_ONLY },
-	{ 0 },
+	{},
 };
 
 static const struct fake_control tegra[] = {
@@ -45,7 +45,7 @@ static const struct fake_control tegra[] = {
 	{ "frame_rate", "Frame Rate", TEGRA(11), INT64, 2000000, 120000000, 30000000 },
 	{ "bypass_mode", "Bypass Mode", TEGRA(100), INT, 0, 1, 1 },
 	{ "override_enable", "Override Enable", TEGRA(101), INT, 0, 1, 0 },
-	{ 0 },
+	{},
 };
 /* clang-format on */
 

@@ -91,7 +91,7 @@ static long whole(const char *text)
 
 static struct fake_mode read_mode(const char *text)
 {
-	struct fake_mode mode = { 0 };
+	struct fake_mode mode = {};
 	char fourcc[5];
 	int used = 0;
 

@@ -85,7 +85,7 @@ struct fake {
 void fake_read_script(struct fake *fake);
 bool fake_is_tegra(const struct fake *fake);
 PRINTF_LIKE(2, 3) void fake_log(const struct fake *fake, const char *format, ...);
-PRINTF_LIKE(1, 2) _Noreturn void fake_die(const char *format, ...);
+[[noreturn]] PRINTF_LIKE(1, 2) void fake_die(const char *format, ...);
 
 /* Each of these answers its own share of the ioctls, with 0 or an errno, and ENOTTY for the rest.
  */

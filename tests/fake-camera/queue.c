@@ -31,7 +31,7 @@ void fake_update_readiness(struct fake *fake)
 	if (news && !fake->readable)
 		eventfd_write(fake->fd, 1);
 	if (!news && fake->readable)
-		eventfd_read(fake->fd, &(eventfd_t){ 0 });
+		eventfd_read(fake->fd, &(eventfd_t){});
 	fake->readable = news;
 }
 

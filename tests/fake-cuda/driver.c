@@ -19,9 +19,9 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool initialised;
 static CUresult stuck;
 static int context_references, object_count;
-static _Thread_local int context_depth;
+static thread_local int context_depth;
 
-#define THE_CONTEXT ((CUcontext)&context_references)
+#define THE_CONTEXT ((CUcontext) & context_references)
 
 __attribute__((constructor)) static void attach_state(void)
 {
@@ -82,7 +82,7 @@ CUresult call_begin(const char *name, enum call_kind kind)
 	return stuck;
 }
 
-void call_end(UNUSED const CUresult *result)
+void call_end([[maybe_unused]] const CUresult *result)
 {
 	fake->contexts = context_references;
 	fake->objects = object_count;
@@ -130,7 +130,7 @@ void object_free(struct object *object)
 	}
 }
 
-CUresult cuInit(UNUSED unsigned flags)
+CUresult cuInit([[maybe_unused]] unsigned flags)
 {
 	CALL(CALL_PLAIN);
 	initialised = fake->init_result == CUDA_SUCCESS;
@@ -156,14 +156,14 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal)
 	return ordinal == 0 ? result : FAKE_INVALID_VALUE;
 }
 
-CUresult cuDeviceGetName(char *name, int size, UNUSED CUdevice device)
+CUresult cuDeviceGetName(char *name, int size, [[maybe_unused]] CUdevice device)
 {
 	CALL(CALL_PLAIN);
 	snprintf(name, size, "Fake GPU");
 	return result;
 }
 
-CUresult cuDeviceGetAttribute(int *value, int attribute, UNUSED CUdevice device)
+CUresult cuDeviceGetAttribute(int *value, int attribute, [[maybe_unused]] CUdevice device)
 {
 	CALL(CALL_PLAIN);
 	if (attribute == CU_DEVICE_ATTRIBUTE_INTEGRATED)
@@ -179,7 +179,7 @@ CUresult cuDeviceGetAttribute(int *value, int attribute, UNUSED CUdevice device)
 	return result;
 }
 
-CUresult cuDevicePrimaryCtxRetain(CUcontext *context, UNUSED CUdevice device)
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, [[maybe_unused]] CUdevice device)
 {
 	CALL(CALL_PLAIN);
 	context_references++;
@@ -187,7 +187,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, UNUSED CUdevice device)
 	return result;
 }
 
-CUresult cuDevicePrimaryCtxRelease(UNUSED CUdevice device)
+CUresult cuDevicePrimaryCtxRelease([[maybe_unused]] CUdevice device)
 {
 	CALL(CALL_RELEASE);
 	if (!context_references)
@@ -217,7 +217,7 @@ CUresult cuCtxPopCurrent(CUcontext *context)
 	return result;
 }
 
-CUresult cuModuleLoadData(CUmodule *module, UNUSED const void *image)
+CUresult cuModuleLoadData(CUmodule *module, [[maybe_unused]] const void *image)
 {
 	CALL(CALL_IN_CONTEXT);
 	if (fake->module_result == CUDA_SUCCESS)

@@ -8,7 +8,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { FAKE_CUDA_SHM = 1, FAKE_CUDA_OTHER = 2 }; /* mappings of /dev/shm, and the rest */

@@ -97,7 +97,7 @@ static void convert_portably(const struct launch *launch)
 	CAMRING_AUTO(camring_engine) *cpu = NULL;
 	struct camring_pipeline pipeline = { .plan = launch->plan };
 	struct camring_job job = { &pipeline };
-	struct camring_image input = { 0 };
+	struct camring_image input = {};
 
 	for (int plane = 0; plane < pipeline.plan.in.planes; plane++) {
 		input.data[plane] = launch->input.data[plane];

@@ -24,13 +24,13 @@ tests_fake_cuda_test_host_code_LDADD = libfakecuda.la libtrial.la
 tests_fake_cuda_test_kernels_on_fake_LDADD = libfakecuda.la libsupport.la
 EXTRA_tests_fake_cuda_test_kernels_on_fake_DEPENDENCIES = $(kernel_tests) $(draw_backend_tests)
 
-# The kernels' source on the CPU. It needs g++ 12 or later, for half floats.
+# The kernels' source on the CPU.
 emulator_sources = $(addprefix tests/fake-cuda/emulator/,cuda_fp16.h intrinsics.h threads.cpp)
 EXTRA_DIST += $(emulator_sources)
 CLEANFILES += tests/fake-cuda/emulator.so
 
 tests/fake-cuda/emulator.so: $(emulator_sources) $(cuda_sources) $(cuda_includes)
-	$(AM_V_GEN)$(CXX) -std=c++17 -O1 -fno-strict-aliasing -Wno-narrowing -U_FORTIFY_SOURCE \
+	$(AM_V_GEN)$(CXX) -std=c++23 -O1 -fno-strict-aliasing -Wno-narrowing -U_FORTIFY_SOURCE \
 		-fsanitize=alignment -fsanitize-undefined-trap-on-error -shared -fPIC -fvisibility=hidden -fno-extern-tls-init \
 		-I$(srcdir)/lib -I$(srcdir)/kernels -I$(srcdir)/tests/fake-cuda/emulator -o $@ \
 		$(srcdir)/tests/fake-cuda/emulator/threads.cpp -x c++ $(srcdir)/kernels/cuda/device/kernels.cu

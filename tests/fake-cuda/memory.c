@@ -102,7 +102,7 @@ CUresult cuMemFree(CUdeviceptr address)
 	return memory_free(DEVICE_MEMORY, (void *)(uintptr_t)address) ?: result;
 }
 
-CUresult cuMemHostAlloc(void **address, size_t size, UNUSED unsigned flags)
+CUresult cuMemHostAlloc(void **address, size_t size, [[maybe_unused]] unsigned flags)
 {
 	CALL(CALL_IN_CONTEXT);
 

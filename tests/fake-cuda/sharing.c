@@ -26,15 +26,16 @@ static CUresult allocation_new(int fd, CUmemGenericAllocationHandle *handle)
 	return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetUuid(CUuuid *uuid, UNUSED CUdevice device)
+CUresult cuDeviceGetUuid(CUuuid *uuid, [[maybe_unused]] CUdevice device)
 {
 	CALL(CALL_PLAIN);
 	memset(uuid, 1 + fake->uuid, sizeof(*uuid));
 	return result;
 }
 
-CUresult cuMemGetAllocationGranularity(size_t *granule, UNUSED const CUmemAllocationProp *kind,
-				       UNUSED int option)
+CUresult cuMemGetAllocationGranularity(size_t *granule,
+				       [[maybe_unused]] const CUmemAllocationProp *kind,
+				       [[maybe_unused]] int option)
 {
 	CALL(CALL_PLAIN);
 	*granule = GRANULE;
@@ -42,7 +43,7 @@ CUresult cuMemGetAllocationGranularity(size_t *granule, UNUSED const CUmemAlloca
 }
 
 CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size,
-		     const CUmemAllocationProp *kind, UNUSED unsigned long long flags)
+		     const CUmemAllocationProp *kind, [[maybe_unused]] unsigned long long flags)
 {
 	CALL(CALL_PLAIN);
 	if (size % GRANULE || kind->handle_types != CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR)
@@ -67,7 +68,8 @@ CUresult cuMemRelease(CUmemGenericAllocationHandle handle)
 }
 
 CUresult cuMemExportToShareableHandle(void *fd, CUmemGenericAllocationHandle handle,
-				      UNUSED int type, UNUSED unsigned long long flags)
+				      [[maybe_unused]] int type,
+				      [[maybe_unused]] unsigned long long flags)
 {
 	CALL(CALL_PLAIN);
 
@@ -80,14 +82,15 @@ CUresult cuMemExportToShareableHandle(void *fd, CUmemGenericAllocationHandle han
 }
 
 CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle *handle, void *fd,
-					UNUSED int type)
+					[[maybe_unused]] int type)
 {
 	CALL(CALL_PLAIN);
 	return allocation_new(dup((int)(uintptr_t)fd), handle);
 }
 
-CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, UNUSED size_t alignment,
-			     UNUSED CUdeviceptr hint, UNUSED unsigned long long flags)
+CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, [[maybe_unused]] size_t alignment,
+			     [[maybe_unused]] CUdeviceptr hint,
+			     [[maybe_unused]] unsigned long long flags)
 {
 	CALL(CALL_PLAIN);
 
@@ -121,8 +124,8 @@ CUresult cuMemAddressFree(CUdeviceptr address, size_t size)
 }
 
 /* Until cuMemSetAccess(), the mapping has no size, and so holds no address. */
-CUresult cuMemMap(CUdeviceptr address, size_t size, UNUSED size_t offset,
-		  CUmemGenericAllocationHandle handle, UNUSED unsigned long long flags)
+CUresult cuMemMap(CUdeviceptr address, size_t size, [[maybe_unused]] size_t offset,
+		  CUmemGenericAllocationHandle handle, [[maybe_unused]] unsigned long long flags)
 {
 	CALL(CALL_PLAIN);
 
@@ -142,7 +145,7 @@ CUresult cuMemMap(CUdeviceptr address, size_t size, UNUSED size_t offset,
 }
 
 CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc *access,
-			UNUSED size_t count)
+			[[maybe_unused]] size_t count)
 {
 	CALL(CALL_PLAIN);
 

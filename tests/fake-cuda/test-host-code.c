@@ -200,7 +200,7 @@ static void convert_in_mapped_memory(const char *from, const char *to)
 {
 	struct recipe recipe = recipe_for(from, to, 320, 180);
 	CAMRING_AUTO(frame) *input =
-		frame_new(ref_format_find(from), 320, 180, (struct frame_shape){ 0 });
+		frame_new(ref_format_find(from), 320, 180, (struct frame_shape){});
 	struct backend mapped = { "mapped memory", .place = PLACE_MAPPED };
 
 	frame_randomise(input, random_next(), 0, 1);

@@ -65,7 +65,7 @@ CUresult cuCtxSynchronize(void)
 	return sticky_error();
 }
 
-CUresult cuStreamCreate(CUstream *stream, UNUSED unsigned flags)
+CUresult cuStreamCreate(CUstream *stream, [[maybe_unused]] unsigned flags)
 {
 	CALL(CALL_IN_CONTEXT);
 	*stream = (CUstream)object_new(STREAM);
@@ -148,7 +148,7 @@ CUresult cuStreamSynchronize(CUstream stream)
 	return result ?: sticky_error();
 }
 
-CUresult cuStreamWaitEvent(CUstream stream, CUevent event, UNUSED unsigned flags)
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, [[maybe_unused]] unsigned flags)
 {
 	CALL(CALL_IN_CONTEXT);
 
@@ -188,7 +188,7 @@ CUresult cuEventSynchronize(CUevent event)
 	return event_reach(marker);
 }
 
-CUresult cuFuncSetAttribute(CUfunction function, UNUSED int attribute, int value)
+CUresult cuFuncSetAttribute(CUfunction function, [[maybe_unused]] int attribute, int value)
 {
 	CALL(CALL_IN_CONTEXT);
 	if (!function_find(function))
@@ -199,7 +199,7 @@ CUresult cuFuncSetAttribute(CUfunction function, UNUSED int attribute, int value
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
 			unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-			CUstream stream, void **arguments, UNUSED void **extra)
+			CUstream stream, void **arguments, [[maybe_unused]] void **extra)
 {
 	CALL(CALL_IN_CONTEXT);
 

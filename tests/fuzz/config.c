@@ -6,7 +6,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	CAMRING_AUTO(config) *config = NULL;
-	struct camring_error error = { 0 };
+	struct camring_error error = {};
 
 	if (config_parse("fuzz.ini", (const char *)data, size, &config, &error) < 0) {
 		REQUIRE(!config && strstr(error.text, "fuzz.ini"));

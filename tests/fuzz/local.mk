@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # libFuzzer needs clang, whatever builds the rest. So each target compiles the code that it is
 # about once more, and takes what that calls from the ordinary libraries.
-FUZZ_CC = clang
+FUZZ_CC = clang-22
 FUZZ_OPTIONS = -runs=10000
 
 fuzzers = tests/fuzz/fuzz-config tests/fuzz/fuzz-messages tests/fuzz/fuzz-view
@@ -9,7 +9,7 @@ fuzz_libraries = libconfig.la libcapture.la libimage.la libprotocol.la libkernel
 ring_sources = $(libprotocol_la_SOURCES) $(libreader_la_SOURCES) $(libring_la_SOURCES) \
 	$(libcommon_la_SOURCES) kernels/errors.c
 
-compile_with_clang = $(AM_V_CCLD)$(MKDIR_P) $(@D) && $(FUZZ_CC) -I. $(AM_CPPFLAGS) -std=gnu11 \
+compile_with_clang = $(AM_V_CCLD)$(MKDIR_P) $(@D) && $(FUZZ_CC) -I. $(AM_CPPFLAGS) -std=gnu23 \
 	-pthread -g -O1 -fno-sanitize-recover=all -o $@ $(filter %.c,$^) -ldl
 compile_fuzzer = $(compile_with_clang) -fsanitize=fuzzer,address,undefined
 

@@ -53,7 +53,7 @@ static void serve(void)
 	while (sd_event_run(event, 0) > 0)
 		continue;
 	REQUIRE(ring_writer_claim(writer));
-	ring_writer_publish(writer, &(struct ring_frame){ 0 });
+	ring_writer_publish(writer, &(struct ring_frame){});
 	ring_writer_wake(writer);
 }
 
@@ -70,7 +70,7 @@ static int make_file(const void *bytes, size_t size, off_t file_size, int seals)
 static void say_hello(struct input *input, int socket)
 {
 	struct ring_hello hello[2] = { { RING_PREAMBLE, RING_ATTACH, CAMRING_EVERY, 2 } };
-	struct ring_page page = { 0 };
+	struct ring_page page = {};
 	uint64_t faults = input_take(input, 1);
 
 	input_damage(input, hello, sizeof(hello[0]));

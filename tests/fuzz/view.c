@@ -69,7 +69,7 @@ static void read_all(struct ring_view *view, enum camring_mode mode)
 static void publish_some(struct input *input, struct ring_header *header)
 {
 	const struct ring_record record = { header->geometry.picture.size };
-	const struct ring_pinned none = { 0 };
+	const struct ring_pinned none = {};
 
 	for (uint64_t frames = input_take(input, 1) % 16; frames > 0; frames--) {
 		int slot = ring_find_free_slot(header, header->geometry.max_slots, &none);
@@ -82,7 +82,7 @@ static void publish_some(struct input *input, struct ring_header *header)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct input input = { data, size };
-	struct ring_page page = { 0 };
+	struct ring_page page = {};
 	struct ring_view view = { .page = &page };
 	CAMRING_AUTO_FREE void *ring = NULL;
 

@@ -162,7 +162,7 @@ END_TEST
 /* Sensors start with frames of zeros, or of nothing but their black level and its noise. */
 START_TEST(black_first_frames_mislead_nothing)
 {
-	static const struct shot blacks[] = { { { -99, -99, -99 } }, { { 0 } }, { { 0 }, 0.002 } };
+	static const struct shot blacks[] = { { { -99, -99, -99 } }, { {} }, { {}, 0.002 } };
 
 	for (size_t i = 0; i < ARRAY_SIZE(blacks) * backend_count(); i++) {
 		AUTO_CAMERA camera = camera_open(i / 3, "bayer-rggb10", "rgb8");

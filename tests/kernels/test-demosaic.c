@@ -9,7 +9,7 @@ static const char *const orders[] = { "bayer-rggb8", "bayer-grbg8", "bayer-gbrg8
 
 static struct frame *picture_new(int width, int height)
 {
-	return frame_new(ref_format_find("rgb8"), width, height, (struct frame_shape){ 0 });
+	return frame_new(ref_format_find("rgb8"), width, height, (struct frame_shape){});
 }
 
 static struct frame *round_trip(struct backend *backend, const struct frame *picture,

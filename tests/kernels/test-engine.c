@@ -63,8 +63,8 @@ START_TEST(settings_that_cannot_go_together_are_refused_by_name)
 {
 	CAMRING_AUTO(camring_engine) *engine = NULL;
 	struct camring_pipeline *pipeline = NULL;
-	struct camring_error error = { 0 };
-	struct recipe recipe = { 0 };
+	struct camring_error error = {};
+	struct recipe recipe = {};
 
 	recipe_add(&recipe, IN, "%s", conflicts[_i].input);
 	recipe_add(&recipe, OUT, "%s", conflicts[_i].output);
@@ -151,7 +151,7 @@ START_TEST(a_bad_image_is_refused_before_anything_is_written)
 			pipeline_for(backend_get(i / 4)->engine, &recipe);
 		struct camring_image images[] = { frame_image(input, input->block),
 						  frame_image(output, output->block) };
-		struct camring_error error = { 0 };
+		struct camring_error error = {};
 
 		if (i / 2 % 2)
 			images[i % 2].data[1] = NULL;

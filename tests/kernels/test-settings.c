@@ -53,7 +53,7 @@ static const struct {
 
 START_TEST(other_spellings_mean_the_same)
 {
-	struct camring_settings nothing = { 0 };
+	struct camring_settings nothing = {};
 	struct camring_settings clean =
 		settings_with(spellings[_i].side, spellings[_i].key, spellings[_i].clean);
 	struct camring_settings typed =
@@ -103,7 +103,7 @@ static const struct {
 
 START_TEST(a_bad_value_is_explained_and_changes_nothing)
 {
-	struct camring_settings nothing = { 0 }, settings = { 0 };
+	struct camring_settings nothing = {}, settings = {};
 	struct camring_error error;
 
 	ck_assert_int_eq(camring_settings_set(&settings, bad_values[_i].side, bad_values[_i].key,
@@ -119,7 +119,7 @@ END_TEST
 
 START_TEST(an_unknown_key_names_the_nearest)
 {
-	struct camring_settings settings = { 0 };
+	struct camring_settings settings = {};
 	struct camring_error error;
 
 	ck_assert_int_eq(camring_settings_set(&settings, OUT, "colour_matrix", "1", &error),
@@ -136,7 +136,7 @@ END_TEST
 static void assert_taken_or_refused_whole(const struct setting *setting, enum camring_side side,
 					  const char *value)
 {
-	struct camring_settings nothing = { 0 }, settings = { 0 };
+	struct camring_settings nothing = {}, settings = {};
 	struct camring_error error;
 	int err = camring_settings_set(&settings, side, setting->key, value, &error);
 

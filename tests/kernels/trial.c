@@ -13,7 +13,7 @@ static struct sigaction former_handler;
 
 struct recipe recipe_for(const char *input, const char *output, int width, int height)
 {
-	struct recipe recipe = { 0 };
+	struct recipe recipe = {};
 
 	recipe_add(&recipe, CAMRING_INPUT, "size=%dx%d format=%s", width, height, input);
 	recipe_add(&recipe, CAMRING_OUTPUT, "format=%s", output);
@@ -72,7 +72,7 @@ struct camring_pipeline *pipeline_for(struct camring_engine *engine, const struc
 /* Returning repeats the fault, for the default action or a sanitizer. */
 static void name_the_crash(int signal)
 {
-	UNUSED ssize_t written = write(STDERR_FILENO, last_words, strlen(last_words));
+	[[maybe_unused]] ssize_t written = write(STDERR_FILENO, last_words, strlen(last_words));
 
 	sigaction(signal, &former_handler, NULL);
 }
@@ -136,7 +136,7 @@ static void judge(size_t backend, const struct recipe *recipe, const struct fram
 void trial_run(const struct recipe *recipe, const struct frame *input)
 {
 	struct conversion conversion = recipe_read(recipe);
-	struct frame *outputs[MAX_BACKENDS] = { 0 };
+	struct frame *outputs[MAX_BACKENDS] = {};
 	struct verdict verdicts[MAX_BACKENDS];
 	size_t count = backend_count();
 

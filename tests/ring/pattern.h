@@ -2,7 +2,6 @@
 /* Frames in which every byte depends on the sequence number and on its place. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -39,7 +39,7 @@ static void *read_slots(void *context)
 static void write_slot(struct ring_header *header, const struct ring_page *pages)
 {
 	const struct ring_record record = { header->geometry.picture.size };
-	struct ring_pinned pinned = { 0 };
+	struct ring_pinned pinned = {};
 
 	for (int i = 0; i < READERS; i++)
 		ring_collect_pins(&pages[i], 1, &pinned);
@@ -96,7 +96,7 @@ static void *give_back(void *context)
 }
 
 /* Each visit attaches anew, and has another thread release a frame while it takes more. */
-static void *visit(UNUSED void *context)
+static void *visit([[maybe_unused]] void *context)
 {
 	for (int visits = 0; visits < TAKES / 10; visits++) {
 		const struct camring_frame *frame;

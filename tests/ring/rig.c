@@ -35,13 +35,14 @@ static void note_readers(void *context, unsigned count)
 	((struct rig *)context)->readers = count;
 }
 
-static bool note_registration(void *context, UNUSED void *memory, UNUSED size_t size)
+static bool note_registration(void *context, [[maybe_unused]] void *memory,
+			      [[maybe_unused]] size_t size)
 {
 	((struct rig *)context)->registrations++;
 	return true;
 }
 
-static void note_unregistration(void *context, UNUSED void *memory)
+static void note_unregistration(void *context, [[maybe_unused]] void *memory)
 {
 	((struct rig *)context)->registrations--;
 }
@@ -53,7 +54,7 @@ static struct rig *prepare(const char *name, const struct ring_settings *setting
 	struct rig *rig = keep(calloc(1, sizeof(*rig)));
 	const struct ring_hooks hooks = { rig, note_readers, NULL, note_registration,
 					  note_unregistration };
-	struct camring_error error = { 0 };
+	struct camring_error error = {};
 
 	if (!directory)
 		directory = temp_dir();
@@ -109,7 +110,7 @@ void rig_stop(struct rig *rig)
 
 void rig_set_picture(struct rig *rig, const struct camring_picture *picture)
 {
-	struct camring_error error = { 0 };
+	struct camring_error error = {};
 
 	pthread_mutex_lock(&rig->lock);
 	ring_writer_set_picture(rig->writer, picture, &error);
@@ -122,7 +123,7 @@ void rig_set_picture(struct rig *rig, const struct camring_picture *picture)
 
 void rig_renew(struct rig *rig)
 {
-	struct camring_error error = { 0 };
+	struct camring_error error = {};
 
 	pthread_mutex_lock(&rig->lock);
 	ring_writer_renew(rig->writer, &rig->settings, &rig->picture, &error);

@@ -69,7 +69,7 @@ static const uint8_t *original(const struct camring_frame *frame)
 
 static struct camring_cuda locate(struct camring *ring, const struct camring_frame *frame)
 {
-	struct camring_cuda cuda = { 0 };
+	struct camring_cuda cuda = {};
 	int err = camring_frame_cuda(ring, frame, &cuda);
 
 	ck_assert_msg(err == 0, "%s", camring_last_error());
@@ -199,7 +199,7 @@ START_TEST(frame_is_kept_until_its_kernel_is_done)
 	}
 	kernel_free(&kernel);
 	gpu.driver->cuStreamDestroy(stream);
-	gpu.driver->cuCtxPopCurrent(&(CUcontext){ 0 });
+	gpu.driver->cuCtxPopCurrent(&(CUcontext){});
 	ring_gpu_close(&gpu);
 	finish(ring);
 }

@@ -192,7 +192,7 @@ START_TEST(time_out_lasts_as_long_as_asked)
 }
 END_TEST
 
-static void ignore(UNUSED int signal_number)
+static void ignore([[maybe_unused]] int signal_number)
 {
 }
 
@@ -208,7 +208,7 @@ START_TEST(signal_handler_interrupts_a_wait)
 	setitimer(ITIMER_REAL, &often, NULL);
 	ck_assert_int_eq(camring_acquire(ring, -1, &frame), -EINTR);
 	ck_assert_int_eq(camring_open("absent", &patient, &never), -EINTR);
-	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+	setitimer(ITIMER_REAL, &(struct itimerval){}, NULL);
 }
 END_TEST
 
@@ -287,7 +287,7 @@ static void expect_refusal(const char *name, struct camring_options options, int
 
 START_TEST(bad_requests_are_explained)
 {
-	const struct camring_options usual = { 0 };
+	const struct camring_options usual = {};
 
 	expect_refusal("rear", usual, -ENOENT, "camring list");
 	expect_refusal("rear", (struct camring_options){ .wait_ms = 50 }, -ENOENT, "/rear");
@@ -306,7 +306,7 @@ START_TEST(default_room_is_for_32_readers_and_is_reused)
 
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		others[i] = open_reader("front", CAMRING_LATEST, 0);
-	expect_refusal("front", (struct camring_options){ 0 }, -ENOSPC, "max_memory to 1 MiB");
+	expect_refusal("front", (struct camring_options){}, -ENOSPC, "max_memory to 1 MiB");
 	camring_close(others[0]);
 	WAIT_UNTIL(rig->readers == RING_DEFAULT_READERS - 1);
 	others[0] = open_reader("front", CAMRING_LATEST, 0);
@@ -340,7 +340,7 @@ START_TEST(readers_past_the_limit_are_refused)
 
 	for (size_t i = 0; i < ARRAY_SIZE(all); i++)
 		all[i] = open_reader("busy", CAMRING_LATEST, 1);
-	expect_refusal("busy", (struct camring_options){ 0 }, -ENOSPC, "256 readers");
+	expect_refusal("busy", (struct camring_options){}, -ENOSPC, "256 readers");
 	rig_publish(busy, 1);
 	for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
 		expect_frame(all[i], 1, 0);

@@ -27,7 +27,7 @@ static uint64_t total_frames, total_received, kills, stops;
 
 static enum verdict read_to_the_end(struct camring *ring, struct ledger *ledger)
 {
-	const struct camring_frame *held[HOLDS] = { 0 };
+	const struct camring_frame *held[HOLDS] = {};
 
 	for (;;) {
 		const struct camring_frame **frame = &held[random_below(HOLDS)];

@@ -159,7 +159,7 @@ struct camringd_activity camringd_activity(const struct camringd *daemon)
 {
 	static const char sleeps[] = "\nvoluntary_ctxt_switches:";
 	const char *pattern = text_printf("/proc/%d/task/*/status", daemon->program.pid);
-	struct camringd_activity activity = { 0 };
+	struct camringd_activity activity = {};
 	glob_t threads;
 
 	ck_assert_int_eq(glob(pattern, 0, NULL, &threads), 0);

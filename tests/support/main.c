@@ -38,8 +38,8 @@ char *temp_dir(void)
 	return path;
 }
 
-static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int kind,
-			UNUSED struct FTW *walk)
+static int remove_entry(const char *path, [[maybe_unused]] const struct stat *status,
+			[[maybe_unused]] int kind, [[maybe_unused]] struct FTW *walk)
 {
 	return remove(path);
 }

@@ -54,7 +54,7 @@ struct program program_start(const char *const *argv, const char *const *environ
 
 bool program_has_ended(const struct program *program)
 {
-	siginfo_t info = { 0 };
+	siginfo_t info = {};
 
 	return waitid(P_PID, (id_t)program->pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 ||
 	       info.si_pid != 0;

@@ -14,7 +14,7 @@ struct kept {
 };
 
 static struct kept *volatile all_kept;
-static _Thread_local uint64_t random_state = 1;
+static thread_local uint64_t random_state = 1;
 
 void *keep(void *memory)
 {

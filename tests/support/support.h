@@ -6,7 +6,6 @@
 #pragma once
 
 #include <check.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -19,7 +18,7 @@
 void add_tests(TCase *tests);
 
 /* From add_tests(): skips the whole program. */
-PRINTF_LIKE(1, 2) _Noreturn void skip_program(const char *reason, ...);
+[[noreturn]] PRINTF_LIKE(1, 2) void skip_program(const char *reason, ...);
 
 /* Inside a test: says why, and leaves it. */
 #define SKIP_TEST(reason)                      \

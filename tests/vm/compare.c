@@ -7,7 +7,6 @@
  * which vivid makes with BT.709's weights.
  */
 #include <error.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,7 +39,7 @@ static struct reference read_reference(const char *path, const struct camring_fr
 
 static bool is_flat(const struct reference *reference, int x, int y)
 {
-	uint8_t(*centre)[3] = &reference->pixels[y * reference->width + x];
+	uint8_t (*centre)[3] = &reference->pixels[y * reference->width + x];
 
 	for (int dy = -FLAT_RADIUS; dy <= FLAT_RADIUS; dy += FLAT_RADIUS)
 		for (int dx = -FLAT_RADIUS; dx <= FLAT_RADIUS; dx += FLAT_RADIUS)

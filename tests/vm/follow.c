@@ -55,7 +55,7 @@ static void report(const char *path, const struct tally *tally, enum camring_sta
 int main(int argc, char **argv)
 {
 	const struct camring_options options = { .mode = CAMRING_EVERY, .wait_ms = -1 };
-	struct tally tally = { 0 };
+	struct tally tally = {};
 	struct camring *ring;
 
 	if (argc != 3)

@@ -137,7 +137,7 @@ static void release(const struct buffer_queue *queue, struct buffer *buffer)
 		else
 			camring_memory_free(queue->engine, CAMRING_MEMORY_MAPPED, buffer->data[i]);
 	}
-	*buffer = (struct buffer){ 0 };
+	*buffer = (struct buffer){};
 }
 
 void buffers_stop(struct buffer_queue *queue)
@@ -148,11 +148,11 @@ void buffers_stop(struct buffer_queue *queue)
 	/* The driver must let go of our memory before we do, and we of its memory before it does.
 	 */
 	if (queue->memory == V4L2_MEMORY_USERPTR)
-		request(queue, &(uint32_t){ 0 });
+		request(queue, &(uint32_t){});
 	for (uint32_t i = 0; i < queue->count; i++)
 		release(queue, &queue->at[i]);
 	if (queue->memory == V4L2_MEMORY_MMAP)
-		request(queue, &(uint32_t){ 0 });
+		request(queue, &(uint32_t){});
 	queue->memory = queue->count = 0;
 }
 
@@ -202,7 +202,7 @@ int buffers_start(struct buffer_queue *queue, uint32_t count, struct source_info
 int buffers_take(struct buffer_queue *queue, struct filled_buffer *filled,
 		 struct camring_error *error)
 {
-	struct exchange with = { 0 };
+	struct exchange with = {};
 	const struct v4l2_buffer *taken = &with.buffer;
 	int err = exchange(queue, VIDIOC_DQBUF, &with);
 

@@ -89,7 +89,7 @@ static int camera_start(struct source *source, struct camring_error *error)
 /* With each frame, because a grabber goes on delivering noise after its signal has changed. */
 static int handle_events(const struct camera *camera, struct camring_error *error)
 {
-	struct v4l2_event event = { 0 };
+	struct v4l2_event event = {};
 	int err = 0;
 
 	while (err == 0 && device_ioctl(&camera->device, VIDIOC_DQEVENT, &event) == 0)
@@ -215,8 +215,8 @@ int camera_source_open(const struct camera_settings *settings, struct source **o
 		 camera->device.driver);
 	err = camera_negotiate(camera, error);
 	/* A camera that is pulled out meanwhile seems to lack whatever we were looking for. */
-	if (err == -EINVAL && device_ioctl(&camera->device, VIDIOC_QUERYCAP,
-					   &(struct v4l2_capability){ 0 }) == -ENODEV)
+	if (err == -EINVAL &&
+	    device_ioctl(&camera->device, VIDIOC_QUERYCAP, &(struct v4l2_capability){}) == -ENODEV)
 		return device_fail(&camera->device, -ENODEV, "be set up", error);
 	if (err == 0)
 		*out = CAMRING_MOVE(source);

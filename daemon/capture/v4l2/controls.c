@@ -59,7 +59,7 @@ bool control_next(const struct device *device, struct control *control)
 
 bool control_by_name(const struct device *device, const char *name, struct control *control)
 {
-	for (*control = (struct control){ 0 }; control_next(device, control);)
+	for (*control = (struct control){}; control_next(device, control);)
 		if (strcmp(control->name, name) == 0)
 			return true;
 	return false;
@@ -241,8 +241,8 @@ static int unknown_name(const struct device *device, const struct control_settin
 			struct camring_error *error)
 {
 	struct suggestion suggestion = { .typed = name_of(setting) };
-	struct camring_error names = { 0 };
-	struct control control = { 0 }, nearest = { 0 };
+	struct camring_error names = {};
+	struct control control = {}, nearest = {};
 
 	while (control_next(device, &control)) {
 		if (control.flags & V4L2_CTRL_FLAG_READ_ONLY)

@@ -114,7 +114,7 @@ static int explain_open(const struct device *device, int err, struct camring_err
 
 int device_open(struct device *device, const char *path, struct camring_error *error)
 {
-	struct v4l2_capability about = { 0 };
+	struct v4l2_capability about = {};
 
 	*device = (struct device){ open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC | O_NOCTTY), path };
 	if (device->fd < 0)

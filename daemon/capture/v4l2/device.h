@@ -3,7 +3,6 @@
 #pragma once
 
 #include <linux/videodev2.h>
-#include <stdbool.h>
 
 #include "errors.h"
 

@@ -38,7 +38,7 @@ static bool find_lever(const struct device *device, const struct camera_settings
 	bool configured = found && control_is_configured(settings, control->name);
 
 	if (!found || configured || control->flags & V4L2_CTRL_FLAG_READ_ONLY)
-		*control = (struct control){ 0 };
+		*control = (struct control){};
 	return configured || control_is_configured(settings, name);
 }
 
@@ -98,7 +98,7 @@ static void take_hold(const struct device *device, const struct camera_settings 
 	control_make_manual(device, settings, lever->control.id);
 	if (!control_by_id(device, lever->control.id, &lever->control) ||
 	    control_get(device, &lever->control, &lever->value) < 0)
-		*lever = (struct exposure_lever){ 0 };
+		*lever = (struct exposure_lever){};
 }
 
 void exposure_start(struct exposure_loop *loop, const struct device *device,

@@ -70,7 +70,7 @@ static int exchange(const struct device *device, unsigned long request, const ch
 
 int layout_get(const struct device *device, struct layout *layout, struct camring_error *error)
 {
-	*layout = (struct layout){ 0 };
+	*layout = (struct layout){};
 	return exchange(device, VIDIOC_G_FMT, "tell its format", layout, error);
 }
 

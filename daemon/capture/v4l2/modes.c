@@ -116,7 +116,7 @@ int modes_read(const struct device *device, struct mode_list *modes, struct camr
 {
 	int err = 0;
 
-	*modes = (struct mode_list){ 0 };
+	*modes = (struct mode_list){};
 	for (uint32_t index = 0; err == 0 && index < MAX_FORMATS; index++) {
 		struct v4l2_fmtdesc entry = { index, device->buffer_type };
 
@@ -134,7 +134,7 @@ int modes_read(const struct device *device, struct mode_list *modes, struct camr
 void modes_clear(struct mode_list *modes)
 {
 	free(modes->at);
-	*modes = (struct mode_list){ 0 };
+	*modes = (struct mode_list){};
 }
 
 bool formats_match(const struct format *a, const struct format *b)
@@ -190,7 +190,7 @@ const struct mode *modes_choose(const struct mode_list *modes, const struct form
 				struct size size, double fps)
 {
 	const struct mode *best = NULL;
-	struct merits best_merits = { 0 };
+	struct merits best_merits = {};
 
 	for (size_t i = 0; i < modes->count; i++) {
 		const struct mode *mode = &modes->at[i];
@@ -226,7 +226,7 @@ double mode_default_fps(const struct mode *mode)
 
 struct mode_text fourcc_text(uint32_t fourcc)
 {
-	char letters[5] = { 0 };
+	char letters[5] = {};
 	struct mode_text out;
 
 	for (int i = 0; i < 4; i++)
@@ -273,7 +273,7 @@ static void list_sizes(const struct mode_list *modes, size_t start, struct camri
 static void explain_some(const struct mode_list *modes, const struct format *first, bool matching,
 			 bool *any, struct camring_error *error)
 {
-	struct camring_error pending = { 0 }, sizes;
+	struct camring_error pending = {}, sizes;
 
 	for (size_t i = 0; i < modes->count; i = format_end(modes, i)) {
 		const struct format *format = modes->at[i].format;

@@ -40,7 +40,7 @@ static int choose_mode(struct camera *camera, const struct mode_list *modes,
 	struct layout current;
 
 	if (!mode)
-		mode = modes_choose(modes, format, (struct size){ 0 }, settings->fps);
+		mode = modes_choose(modes, format, (struct size){}, settings->fps);
 	if (!mode)
 		return refuse(camera, modes, format ? "format" : "device", NULL, error);
 	camera->mode = *mode;

@@ -67,7 +67,7 @@ static double timings_fps(const struct v4l2_bt_timings *timings)
 static int lock_digital(const struct device *device, struct video_signal *signal,
 			struct camring_error *error)
 {
-	struct v4l2_dv_timings timings = { 0 };
+	struct v4l2_dv_timings timings = {};
 	int err = query_timings(device, &timings, error);
 
 	if (err < 0)
@@ -105,7 +105,7 @@ static int lock_analogue(const struct device *device, const struct v4l2_input *i
 
 static struct v4l2_input current_input(const struct device *device)
 {
-	struct v4l2_input input = { 0 };
+	struct v4l2_input input = {};
 
 	if (device_ioctl(device, VIDIOC_G_INPUT, &input.index) == 0)
 		device_ioctl(device, VIDIOC_ENUMINPUT, &input);
@@ -121,7 +121,7 @@ bool signal_is_external(const struct device *device)
 static int watch(const struct device *device, uint32_t connector, const struct video_signal *signal,
 		 struct camring_error *error)
 {
-	struct v4l2_dv_timings now = { 0 };
+	struct v4l2_dv_timings now = {};
 
 	device_ioctl(device, VIDIOC_SUBSCRIBE_EVENT,
 		     &(struct v4l2_event_subscription){ V4L2_EVENT_SOURCE_CHANGE, connector });
@@ -137,7 +137,7 @@ int signal_lock(const struct device *device, const struct camera_settings *setti
 {
 	int err = 0;
 
-	*signal = (struct video_signal){ 0 };
+	*signal = (struct video_signal){};
 	if (settings->connector.count)
 		err = select_connector(device, (int)settings->connector.at[0], error);
 	if (err < 0)
@@ -154,7 +154,7 @@ int signal_lock(const struct device *device, const struct camera_settings *setti
 
 int signal_explain_change(const struct device *device, struct camring_error *error)
 {
-	struct v4l2_dv_timings timings = { 0 };
+	struct v4l2_dv_timings timings = {};
 	int err = query_timings(device, &timings, error);
 
 	if (err < 0 && err != -ENODATA)

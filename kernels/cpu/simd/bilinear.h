@@ -42,7 +42,7 @@ INLINE struct pairs bilinear_phase(int fraction_bits, int parity, const struct n
 {
 	/* A pair is a red or blue site and a green one; the samples past each lie outside it. */
 	words site[3], green[3], past_site[3], past_green[3];
-	struct pairs pairs = { 0 };
+	struct pairs pairs = {};
 
 	UNROLLED
 	for (int i = 0; i < 3; i++) {

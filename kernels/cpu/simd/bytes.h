@@ -95,7 +95,7 @@ INLINE void add_mosaic_term(bool balanced, struct byte_term term, const uint8_t 
 INLINE void add_row(struct byte_shape shape, const struct byte_taps *taps, size_t vector,
 		    const struct byte_row *row, int parity, real pixel[4])
 {
-	ints sum[4] = { 0 };
+	ints sum[4] = {};
 
 	PARTLY_UNROLLED
 	for (int i = 0; i < taps->terms; i++) {
@@ -117,7 +117,7 @@ INLINE void sample_vector(struct byte_shape shape, const struct byte_taps *taps,
 			  const struct byte_rows *rows, int count, const struct real_row *out)
 {
 	/* Adding to -0 changes nothing, so the compiler drops it. */
-	real pixel[4] = { -(real){ 0 }, -(real){ 0 }, -(real){ 0 }, -(real){ 0 } };
+	real pixel[4] = { -(real){}, -(real){}, -(real){}, -(real){} };
 
 	for (ptrdiff_t row = 0; row < count; row += 2) {
 		add_row(shape, taps, vector, &rows->row[row], 0, pixel);

@@ -62,8 +62,9 @@ static void repeat(const uint8_t pattern[PATTERN_BYTES], uint8_t *to, size_t siz
 {
 	const bytes own[] = { LOAD(bytes, pattern), LOAD(bytes, pattern + VECTOR_BYTES),
 			      LOAD(bytes, pattern + (size_t)2 * VECTOR_BYTES) };
+	constexpr size_t period = sizeof(own);
 
-	for (; size >= sizeof(own); size -= sizeof(own), to += sizeof(own)) {
+	for (; size >= period; size -= period, to += period) {
 		UNROLLED
 		for (size_t i = 0; i < ARRAY_SIZE(own); i++)
 			STORE(to + i * VECTOR_BYTES, (bytes)own[i]);
@@ -77,7 +78,7 @@ static void blend(const struct affine *restrict encode, const uint32_t *rgba,
 	const struct real_row row = *shared_row;
 
 	for (int x = 0; x < count; x += REAL_LANES) {
-		whole sprite = { 0 }; /* transparent past the end */
+		whole sprite = {}; /* transparent past the end */
 		real pixel[4];
 
 		if (count - x >= REAL_LANES)

@@ -72,7 +72,7 @@ INLINE real on_grid(int radius, const float *from)
 static void box_start(const float *const *rows, int radius, float *running, int count)
 {
 	for (int x = 0; x < count; x += REAL_LANES) {
-		real sum = { 0 };
+		real sum = {};
 
 		for (int i = 0; i < 2 * radius; i++)
 			sum += on_grid(radius, rows[i] + x);
@@ -114,7 +114,7 @@ static void box_row(const struct plan_filter *filter, const float *const *rows, 
 		      (LOAD(real, left + x) + LOAD(real, left + x + 1)) +
 			      (LOAD(real, left + x + 2) + LOAD(real, left + x + 3)));
 	for (int x = 0; x < count; x += STEP) {
-		real sum[STEP_VECTORS] = { 0 };
+		real sum[STEP_VECTORS] = {};
 
 		add_steps(four_columns + x, fours, 4, sum);
 		add_steps(left + x + (ptrdiff_t)4 * fours, side - 4 * fours, 1, sum);

@@ -46,7 +46,7 @@ struct converter {
 
 INLINE words word_splat(int value)
 {
-	return (words){ 0 } + (int16_t)value;
+	return (words){} + (int16_t)value;
 }
 
 /* Samples that are not summed first can be loaded as the map wants them. */
@@ -66,7 +66,7 @@ INLINE void map_pixel(const struct converter *own, int fraction_bits, words pixe
 	int inputs = own->from == ARRANGE_MONO ? 1 : 3;
 	words in[3];
 
-	_Static_assert(15 + FIXED_RESULT_BITS - FIXED_GAIN_BITS == 8, "samples fill the lanes");
+	static_assert(15 + FIXED_RESULT_BITS - FIXED_GAIN_BITS == 8, "samples fill the lanes");
 	UNROLLED
 	for (int j = 0; j < inputs; j++)
 		in[j] = own->from == ARRANGE_MOSAIC ? pixel[j] << (7 - fraction_bits)
@@ -76,7 +76,7 @@ INLINE void map_pixel(const struct converter *own, int fraction_bits, words pixe
 	UNROLLED
 	for (int i = 0; i < 3; i++) {
 		words luma = multiply_rounding(in[0], own->lanes->gain[even_luma ? 0 : i][0]),
-		      rest = { 0 };
+		      rest = {};
 
 		UNROLLED
 		for (int j = 1; j < inputs; j++)
@@ -144,7 +144,7 @@ INLINE void convert_step(const struct converter *own, struct pairs pairs[2],
 			 const struct stored_row out[2], ptrdiff_t step)
 {
 	int rows = output_rows_per_chroma(own->to);
-	words mean[4] = { 0 };
+	words mean[4] = {};
 
 	if (arrangement_is_subsampled(own->to))
 		convert_mean(own, pairs, mean);
@@ -295,7 +295,7 @@ FIXED_INPUTS(X)
 static void convert_fixed(const struct plan *plan, const struct fixed_map *map,
 			  const struct fixed_rows *rows, int count)
 {
-	static __typeof__(convert_fixed) *const loops[] = {
+	static typeof(convert_fixed) *const loops[] = {
 #define X(from, sample) [ARRANGE_##from] = convert_from_##from,
 		FIXED_INPUTS(X)
 #undef X

@@ -18,7 +18,7 @@
                                                                                                 \
 	INLINE type zip3_##type(type a, type b, type c, int third)                              \
 	{                                                                                       \
-		__auto_type at = INDEX + (lane)(third * LANES);                                 \
+		auto at = INDEX + (lane)(third * LANES);                                        \
                                                                                                 \
 		return PICK(PICK(a, b, at / 3 + at % 3 % 2 * LANES), c,                         \
 			    SELECT(at % 3 == 2, at / 3 + LANES, INDEX));                        \
@@ -26,7 +26,7 @@
                                                                                                 \
 	INLINE type unzip3_##type(const type *v, int stream)                                    \
 	{                                                                                       \
-		__auto_type at = 3 * INDEX + (lane)stream;                                      \
+		auto at = 3 * INDEX + (lane)stream;                                             \
                                                                                                 \
 		return PICK(PICK(v[0], v[1], at % (2 * LANES)), v[2],                           \
 			    SELECT(at >= 2 * LANES, at - LANES, INDEX));                        \
@@ -141,7 +141,7 @@ INLINE void gather_neighbours(const uint32_t *table, whole index, whole *first, 
 #ifndef widen_words
 INLINE ints widen_words(words value, int half)
 {
-	return (ints)zip2_words(value, (words){ 0 }, half);
+	return (ints)zip2_words(value, (words){}, half);
 }
 
 INLINE words narrow_ints(ints first, ints second)

@@ -81,7 +81,7 @@ INLINE void pack_wide(enum sample_type type, int channels, const struct packer *
 
 INLINE void pack_colour_bytes(int channels, const struct packer *packer, size_t x)
 {
-	whole pixels[STEP_VECTORS] = { 0 };
+	whole pixels[STEP_VECTORS] = {};
 
 	UNROLLED
 	for (int i = 0; i < STEP_VECTORS * channels; i++) {
@@ -115,7 +115,7 @@ INLINE words shared_chroma(const struct packer *packer, int rows, int channel, s
 INLINE void pack_luma_bytes(enum arrangement arrangement, const struct packer *packer, size_t x)
 {
 	int rows = output_rows_per_chroma(arrangement);
-	struct pairs pairs = { 0 };
+	struct pairs pairs = {};
 
 	UNROLLED
 	for (int channel = 1; channel < arrangement_channels(arrangement); channel++)

@@ -9,7 +9,7 @@
 
 INLINE real real_splat(float value)
 {
-	return value - (real){ 0 };
+	return value - (real){};
 }
 
 INLINE real real_abs(real value)
@@ -35,7 +35,7 @@ typedef ints whole;
 INLINE void store_index(int32_t index[REAL_LANES], whole value)
 {
 	STORE(index, value);
-	__asm__("" : "+m"(*(int32_t(*)[REAL_LANES])index));
+	__asm__("" : "+m"(*(int32_t (*)[REAL_LANES])index));
 }
 
 #ifndef real_sqrt

@@ -20,7 +20,7 @@ INLINE void load_reals(enum arrangement arrangement, enum sample_type type, cons
 		       const struct stored_row *row, ptrdiff_t step, struct real_step *out)
 {
 	int channels = arrangement_channels(arrangement);
-	struct pairs pairs = { 0 };
+	struct pairs pairs = {};
 
 	if (type != SAMPLE_F32)
 		pairs = load_pairs(arrangement, type, false, plan, row, step);

@@ -28,7 +28,7 @@ INLINE void sum_rows(const float *const *shared_rows, const float *shared_weight
 static void weighted_sum(const float *const *rows, const float *weights, int terms, float *out,
 			 int count)
 {
-	_Static_assert(MOST_SUM_TERMS == 4, "one loop for each count");
+	static_assert(MOST_SUM_TERMS == 4, "one loop for each count");
 	if (terms == 1)
 		sum_rows(rows, weights, 1, out, count);
 	else if (terms == 2)
@@ -45,7 +45,7 @@ INLINE void resample_channels(struct row_taps taps, int channels, struct real_ro
 	size_t term = 0;
 
 	for (size_t vector = 0; vector < taps.vectors; vector++) {
-		real sum[4] = { 0 };
+		real sum[4] = {};
 
 		for (; term < taps.end[vector]; term++) {
 			ints pick = LOAD(ints, taps.pick + term * REAL_LANES);

@@ -84,7 +84,7 @@ INLINE void store_samples(enum sample_type type, uint8_t *to, int count, const w
 	if (type != SAMPLE_U8) {
 		store_words(to, count, sample);
 	} else if (count == 1) {
-		STORE(to, __builtin_convertvector(join_bytes(sample[0], (words){ 0 }), half_bytes));
+		STORE(to, __builtin_convertvector(join_bytes(sample[0], (words){}), half_bytes));
 	} else if (!store_bytes_natively(to, count, sample)) {
 		UNROLLED
 		for (int i = 0; i < count; i += 2)
@@ -118,7 +118,7 @@ INLINE struct pairs load_pairs(enum arrangement arrangement, enum sample_type ty
 			       const struct plan *plan, const struct stored_row *row,
 			       ptrdiff_t step)
 {
-	struct pairs pairs = { 0 };
+	struct pairs pairs = {};
 	words sample[3][8];
 
 	UNROLLED

@@ -38,7 +38,7 @@ typedef float real __attribute__((vector_size(VECTOR_BYTES)));
 
 #define STORE(address, value)                               \
 	({                                                  \
-		__typeof__(value) stored_ = (value);        \
+		typeof(value) stored_ = (value);            \
 		memcpy(address, &stored_, sizeof(stored_)); \
 	})
 

@@ -181,8 +181,7 @@ INLINE void warp_block(struct reader reader, const struct plan_sampler *sampler,
 
 	find_places(reader, sampler, block, ahead, &places);
 	for (int i = 0; i < LONGEST_STEP; i += REAL_LANES) {
-		real sum[4] = { 0 }, at_x = LOAD(real, block->x + i),
-		     at_y = LOAD(real, block->y + i);
+		real sum[4] = {}, at_x = LOAD(real, block->x + i), at_y = LOAD(real, block->y + i);
 
 		if (sampler->interpolation == INTERPOLATION_NEAREST)
 			add_tap(reader,
@@ -222,7 +221,7 @@ INLINE void column_row(struct reader reader, float scale, int x, struct real_row
 {
 	for (int y = 0; y < count; y += REAL_LANES) {
 		whole row = REAL_INDEX + y;
-		real sum[4] = { 0 };
+		real sum[4] = {};
 
 		add_tap(reader, (row & (row < count)) * reader.stride + x, real_splat(1), sum);
 		store_sum(reader, scale, false, sum, &out, y);

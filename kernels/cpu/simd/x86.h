@@ -11,9 +11,9 @@
 #define multiply_pairs(a, b) ((ints)MM(madd_epi16)((INTEGERS)(a), (INTEGERS)(b)))
 #define shuffle_groups(value, index) ((bytes)MM(shuffle_epi8)((INTEGERS)(value), (INTEGERS)(index)))
 #define widen_bytes(from) ((words)MM(cvtepu8_epi16)(LOAD(HALF_INTEGERS, from)))
-#define widen_groups(value, half)                                               \
-	((ints)((half) ? MM(unpackhi_epi16)((INTEGERS)(value), (INTEGERS){ 0 }) \
-		       : MM(unpacklo_epi16)((INTEGERS)(value), (INTEGERS){ 0 })))
+#define widen_groups(value, half)                                            \
+	((ints)((half) ? MM(unpackhi_epi16)((INTEGERS)(value), (INTEGERS){}) \
+		       : MM(unpacklo_epi16)((INTEGERS)(value), (INTEGERS){})))
 #define narrow_groups(first, second) \
 	((words)MM(packus_epi32)((INTEGERS)(first), (INTEGERS)(second)))
 #define widen_halves(value, half) ((real)MM(cvtph_ps)(HALF_OF(value, half)))

@@ -115,7 +115,7 @@ DEVICE void pack_canvas_as(const launch &job, const canvas &canvas)
 		int channel = i / 4, row = i / 2 % 2, x = i % 2 * 4;
 		float4 four = (const float4 &)canvas.at(channel, row_lane() * RUN + x,
 							row_team() * 2 + row);
-		float(*to)[4] = &pixels.at[row][x];
+		float (*to)[4] = &pixels.at[row][x];
 
 		to[0][channel] = four.x, to[1][channel] = four.y, to[2][channel] = four.z,
 		to[3][channel] = four.w;

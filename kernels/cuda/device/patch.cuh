@@ -145,7 +145,7 @@ DEVICE void unpack_patch(const launch &job, uint4 *staging, patch &pixels)
 	/* Only now, or each plane's loads would wait for the last one's. */
 	UNROLLED
 	for (int i = words; i < words * arrangement_planes(ORDER); i++) {
-		uint32_t(&rows)[2][words] = word[i / words];
+		uint32_t (&rows)[2][words] = word[i / words];
 
 		rows[1][i % words] =
 			job.plan.in.chroma_row_shift ? rows[0][i % words] : rows[1][i % words];

@@ -34,8 +34,8 @@ typedef float real;
 #define real_min fminf
 #define real_max fmaxf
 #define real_saturate __saturatef
-#define real_divide(dividend, divisor) ((dividend)*quick_reciprocal(divisor))
-#define real_pow(base, exponent) quick_exp2((exponent)*quick_log2(base))
+#define real_divide(dividend, divisor) ((dividend) * quick_reciprocal(divisor))
+#define real_pow(base, exponent) quick_exp2((exponent) * quick_log2(base))
 #define real_sqrt quick_sqrt
 #define real_choose(condition, yes, no) ((condition) ? (yes) : (no))
 

@@ -57,7 +57,7 @@ DEVICE demosaiced_pixels demosaic_under(const launch &job, const rectangle &part
 	UNROLLED
 	for (int i = 0; i < 4 * 3; i++) {
 		int channel = i / 4, row = i / 2 % 2, x = i % 2 * 4;
-		const float(*from)[4] = &pixels.at[row][x];
+		const float (*from)[4] = &pixels.at[row][x];
 
 		(float4 &)tile[channel][2 * row_team() + row][row_lane() * RUN + x] = make_float4(
 			from[0][channel], from[1][channel], from[2][channel], from[3][channel]);

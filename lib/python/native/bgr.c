@@ -139,7 +139,7 @@ static VECTORISED void mix(struct affine map, float values[3][PIECE], size_t cou
 
 static void convert_row(const struct input *input, uint32_t y, uint8_t *out)
 {
-	float values[3][PIECE] = { 0 };
+	float values[3][PIECE] = {};
 	int width = (int)input->picture->width;
 
 	for (int x = 0; x < width; x += PIECE) {
@@ -166,7 +166,7 @@ static struct affine plan_colours(const struct camring_picture *picture)
 {
 	struct camring_settings settings = { .input.format = format_get(picture->format) };
 	struct camring_picture bgr;
-	struct plan plan = { 0 };
+	struct plan plan = {};
 
 	picture_init(&bgr, format_get(CAMRING_FORMAT_BGR8), CAMRING_LAYOUT_HWC, 1, 1, 0);
 	bgr.matrix = picture->matrix;
@@ -204,7 +204,7 @@ static bool check(const struct camring_picture *picture, const Py_buffer *in, co
 	return true;
 }
 
-PyObject *bgr_convert(UNUSED PyObject *module, PyObject *arguments)
+PyObject *bgr_convert([[maybe_unused]] PyObject *module, PyObject *arguments)
 {
 	struct frame *frame;
 	Py_buffer in, out;

@@ -20,8 +20,7 @@ struct tensor {
 	uint64_t byte_offset;
 };
 
-struct export
-{
+struct export {
 	union {
 		struct {
 			struct tensor tensor;
@@ -63,7 +62,7 @@ static void free_if_unused(PyObject *capsule)
 
 static bool parse_extents(PyObject *tuple, int64_t unit, int64_t *extents)
 {
-	long long at[MAX_DIMENSIONS] = { 0 };
+	long long at[MAX_DIMENSIONS] = {};
 
 	if (!PyArg_ParseTuple(tuple, "L|LL", &at[0], &at[1], &at[2]))
 		return false;
@@ -93,7 +92,7 @@ static PyObject *encapsulate(struct export *export, struct tensor tensor, bool v
 	return PyCapsule_New(export, versioned ? VERSIONED_NAME : PLAIN_NAME, free_if_unused);
 }
 
-PyObject *dlpack_export(UNUSED PyObject *module, PyObject *arguments)
+PyObject *dlpack_export([[maybe_unused]] PyObject *module, PyObject *arguments)
 {
 	PyObject *owner, *shape, *strides, *capsule = NULL;
 	struct tensor tensor = { .lanes = 1 };

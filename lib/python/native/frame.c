@@ -33,7 +33,7 @@ bool frame_fill(struct frame *self, struct member *member, const struct camring_
 	return self->pixels;
 }
 
-static PyObject *frame_release(struct frame *self, UNUSED PyObject *none)
+static PyObject *frame_release(struct frame *self, [[maybe_unused]] PyObject *none)
 {
 	Py_CLEAR(self->pixels);
 	Py_RETURN_NONE;
@@ -45,7 +45,7 @@ static void frame_dealloc(PyObject *object)
 	Py_TYPE(object)->tp_free(object);
 }
 
-static PyObject *get_pixels(struct frame *self, UNUSED void *closure)
+static PyObject *get_pixels(struct frame *self, [[maybe_unused]] void *closure)
 {
 	if (!self->pixels)
 		return PyErr_Format(PyExc_ValueError,
@@ -54,23 +54,23 @@ static PyObject *get_pixels(struct frame *self, UNUSED void *closure)
 	return (PyObject *)self->pixels;
 }
 
-static PyObject *get_picture(struct frame *self, UNUSED void *closure)
+static PyObject *get_picture(struct frame *self, [[maybe_unused]] void *closure)
 {
 	return PyBytes_FromStringAndSize((char *)&self->info.picture, sizeof(self->info.picture));
 }
 
-static PyObject *get_format(struct frame *self, UNUSED void *closure)
+static PyObject *get_format(struct frame *self, [[maybe_unused]] void *closure)
 {
 	return Py_BuildValue("s", camring_format_name(self->info.picture.format));
 }
 
-static PyObject *get_layout(struct frame *self, UNUSED void *closure)
+static PyObject *get_layout(struct frame *self, [[maybe_unused]] void *closure)
 {
 	return PyUnicode_FromString(self->info.picture.layout == CAMRING_LAYOUT_CHW ? "chw"
 										    : "hwc");
 }
 
-static PyObject *get_matrix(struct frame *self, UNUSED void *closure)
+static PyObject *get_matrix(struct frame *self, [[maybe_unused]] void *closure)
 {
 	uint32_t matrix = self->info.picture.matrix;
 
@@ -79,35 +79,35 @@ static PyObject *get_matrix(struct frame *self, UNUSED void *closure)
 								     : "bt601");
 }
 
-static PyObject *get_range(struct frame *self, UNUSED void *closure)
+static PyObject *get_range(struct frame *self, [[maybe_unused]] void *closure)
 {
 	return PyUnicode_FromString(self->info.picture.range == CAMRING_RANGE_LIMITED ? "limited"
 										      : "full");
 }
 
-static PyObject *get_missed(struct frame *self, UNUSED void *closure)
+static PyObject *get_missed(struct frame *self, [[maybe_unused]] void *closure)
 {
 	if (self->info.missed == CAMRING_MISSED_UNKNOWN)
 		Py_RETURN_NONE;
 	return PyLong_FromLongLong(self->info.missed);
 }
 
-static PyObject *get_time_trusted(struct frame *self, UNUSED void *closure)
+static PyObject *get_time_trusted(struct frame *self, [[maybe_unused]] void *closure)
 {
 	return PyBool_FromLong(self->info.flags & CAMRING_FRAME_TIME_TRUSTED);
 }
 
-static PyObject *get_after_outage(struct frame *self, UNUSED void *closure)
+static PyObject *get_after_outage(struct frame *self, [[maybe_unused]] void *closure)
 {
 	return PyBool_FromLong(self->info.flags & CAMRING_FRAME_AFTER_OUTAGE);
 }
 
-static PyObject *get_memory(struct frame *self, UNUSED void *closure)
+static PyObject *get_memory(struct frame *self, [[maybe_unused]] void *closure)
 {
 	return PyUnicode_FromString(self->info.data ? "host" : "gpu");
 }
 
-static PyObject *get_lens(struct frame *self, UNUSED void *closure)
+static PyObject *get_lens(struct frame *self, [[maybe_unused]] void *closure)
 {
 	const struct camring_lens *lens = &self->info.geometry.lens;
 
@@ -115,7 +115,7 @@ static PyObject *get_lens(struct frame *self, UNUSED void *closure)
 			     (Py_ssize_t)sizeof(lens->distortion));
 }
 
-static PyObject *get_fisheye(struct frame *self, UNUSED void *closure)
+static PyObject *get_fisheye(struct frame *self, [[maybe_unused]] void *closure)
 {
 	return PyBool_FromLong(self->info.geometry.lens.fisheye);
 }
@@ -151,7 +151,7 @@ static PyMemberDef fields[] = {
 	FIELD(fps, T_DOUBLE),
 	{ "bits", T_UINT, offsetof(struct frame, info.picture.bits), READONLY },
 	{ "copied", T_BOOL, offsetof(struct frame, copied), READONLY },
-	{ 0 },
+	{},
 };
 
 static PyGetSetDef properties[] = {
@@ -167,14 +167,14 @@ static PyGetSetDef properties[] = {
 	{ "range", (getter)get_range },
 	{ "missed", (getter)get_missed },
 	{ "time_trusted", (getter)get_time_trusted },
-	{ 0 },
+	{},
 };
 
 static PyMethodDef methods[] = {
 	{ "_map_to_sensor", METHOD(frame_map_to_sensor), METH_O },
 	{ "release", METHOD(frame_release), METH_NOARGS,
 	  "Lets go of the pixels. Arrays and tensors made from them stay valid." },
-	{ 0 },
+	{},
 };
 
 PyTypeObject frame_type = {

@@ -50,7 +50,7 @@ static int finish_work(struct ring_gpu *gpu, struct job *job)
 /* If the wait fails the context is dead, and its kernels with it. */
 void gpu_free(int device, void *memory)
 {
-	run(device, finish_work, &(struct job){ memory }, &(struct ring_gpu){ 0 });
+	run(device, finish_work, &(struct job){ memory }, &(struct ring_gpu){});
 }
 
 void gpu_wait(int device)

@@ -48,9 +48,9 @@ static PyObject *describe_planes(const struct camring_picture *picture)
 	return planes;
 }
 
-static PyObject *describe(UNUSED PyObject *module, PyObject *bytes)
+static PyObject *describe([[maybe_unused]] PyObject *module, PyObject *bytes)
 {
-	struct camring_picture picture = { 0 };
+	struct camring_picture picture = {};
 
 	if (PyBytes_Check(bytes) && PyBytes_GET_SIZE(bytes) == sizeof(picture))
 		memcpy(&picture, PyBytes_AS_STRING(bytes), sizeof(picture));
@@ -61,19 +61,21 @@ static PyObject *describe(UNUSED PyObject *module, PyObject *bytes)
 			     describe_planes(&picture));
 }
 
-static PyObject *before_fork(UNUSED PyObject *module, UNUSED PyObject *none)
+static PyObject *before_fork([[maybe_unused]] PyObject *module, [[maybe_unused]] PyObject *none)
 {
 	pixels_before_fork();
 	Py_RETURN_NONE;
 }
 
-static PyObject *after_fork_in_parent(UNUSED PyObject *module, UNUSED PyObject *none)
+static PyObject *after_fork_in_parent([[maybe_unused]] PyObject *module,
+				      [[maybe_unused]] PyObject *none)
 {
 	pixels_after_fork_in_parent();
 	Py_RETURN_NONE;
 }
 
-static PyObject *after_fork_in_child(UNUSED PyObject *module, UNUSED PyObject *none)
+static PyObject *after_fork_in_child([[maybe_unused]] PyObject *module,
+				     [[maybe_unused]] PyObject *none)
 {
 	pixels_before_fork(); /* again: another thread may have taken a frame since */
 	readers_after_fork();
@@ -88,7 +90,7 @@ static PyMethodDef functions[] = {
 	{ "before_fork", before_fork, METH_NOARGS },
 	{ "after_fork_in_parent", after_fork_in_parent, METH_NOARGS },
 	{ "after_fork_in_child", after_fork_in_child, METH_NOARGS },
-	{ 0 },
+	{},
 };
 
 static bool add_type(PyObject *module, PyTypeObject *type)

@@ -121,7 +121,7 @@ static struct pixels *copy_on_host(struct pixels *from)
 	return self;
 }
 
-static struct pixels *copy_on_gpu(struct pixels *from, UNUSED PyObject *none)
+static struct pixels *copy_on_gpu(struct pixels *from, [[maybe_unused]] PyObject *none)
 {
 	struct pixels *self = reach_gpu(from) ? pixels_alloc(from->size, from->cuda.device) : NULL;
 
@@ -183,7 +183,7 @@ static struct pixels *map_privately(struct pixels *slot)
 }
 
 /* PyTorch knows no read-only tensors. In a private mapping a write copies just its own page. */
-static PyObject *pixels_draft(struct pixels *self, UNUSED PyObject *none)
+static PyObject *pixels_draft(struct pixels *self, [[maybe_unused]] PyObject *none)
 {
 	struct pixels *draft = self->place == PLACE_SLOT ? map_privately(self) : copy_on_host(self);
 
@@ -192,7 +192,7 @@ static PyObject *pixels_draft(struct pixels *self, UNUSED PyObject *none)
 	return (PyObject *)draft;
 }
 
-static PyObject *pixels_locate(struct pixels *self, UNUSED PyObject *none)
+static PyObject *pixels_locate(struct pixels *self, [[maybe_unused]] PyObject *none)
 {
 	static const char *const paths[] = { [CAMRING_CUDA_MAPPED] = "mapped",
 					     [CAMRING_CUDA_UPLOADED] = "uploaded",
@@ -265,7 +265,7 @@ static PyMethodDef methods[] = {
 	{ "draft", METHOD(pixels_draft), METH_NOARGS },
 	{ "locate", METHOD(pixels_locate), METH_NOARGS },
 	{ "copy_on_gpu", METHOD(copy_on_gpu), METH_NOARGS },
-	{ 0 },
+	{},
 };
 
 PyTypeObject pixels_type = {

@@ -173,12 +173,13 @@ static int step_take(struct reader *self, int timeout_ms, PyObject *frames)
 	return err;
 }
 
-static int step_attach(UNUSED struct reader *self, UNUSED int timeout_ms, UNUSED PyObject *result)
+static int step_attach([[maybe_unused]] struct reader *self, [[maybe_unused]] int timeout_ms,
+		       [[maybe_unused]] PyObject *result)
 {
 	return 0;
 }
 
-static int step_states(struct reader *self, UNUSED int timeout_ms, PyObject *states)
+static int step_states(struct reader *self, [[maybe_unused]] int timeout_ms, PyObject *states)
 {
 	for (size_t i = 0; i < self->count; i++)
 		PyTuple_SET_ITEM(states, i,
@@ -187,7 +188,8 @@ static int step_states(struct reader *self, UNUSED int timeout_ms, PyObject *sta
 	return 0;
 }
 
-static int step_descriptors(struct reader *self, UNUSED int timeout_ms, PyObject *descriptors)
+static int step_descriptors(struct reader *self, [[maybe_unused]] int timeout_ms,
+			    PyObject *descriptors)
 {
 	for (size_t i = 0; i < self->count; i++)
 		PyTuple_SET_ITEM(descriptors, i,
@@ -260,24 +262,24 @@ static PyObject *reader_attach(struct reader *self, PyObject *wait)
 					    : NULL;
 }
 
-static PyObject *reader_states(struct reader *self, UNUSED PyObject *none)
+static PyObject *reader_states(struct reader *self, [[maybe_unused]] PyObject *none)
 {
 	return run(self, step_states, 0, PyTuple_New(self->count));
 }
 
-static PyObject *reader_descriptors(struct reader *self, UNUSED PyObject *none)
+static PyObject *reader_descriptors(struct reader *self, [[maybe_unused]] PyObject *none)
 {
 	return run(self, step_descriptors, 0, PyTuple_New(self->count));
 }
 
-static PyObject *reader_close(struct reader *self, UNUSED PyObject *none)
+static PyObject *reader_close(struct reader *self, [[maybe_unused]] PyObject *none)
 {
 	self->closed = true;
 	finish_closing(self);
 	Py_RETURN_NONE;
 }
 
-static PyObject *reader_closed(struct reader *self, UNUSED void *closure)
+static PyObject *reader_closed(struct reader *self, [[maybe_unused]] void *closure)
 {
 	return PyBool_FromLong(self->closed);
 }
@@ -303,7 +305,8 @@ static bool are_names(PyObject *names)
 	return true;
 }
 
-static PyObject *reader_new(PyTypeObject *type, PyObject *arguments, UNUSED PyObject *keywords)
+static PyObject *reader_new(PyTypeObject *type, PyObject *arguments,
+			    [[maybe_unused]] PyObject *keywords)
 {
 	PyObject *names;
 	int every, holds, cuda_device;
@@ -373,12 +376,12 @@ static PyMethodDef methods[] = {
 	{ "states", METHOD(reader_states), METH_NOARGS },
 	{ "descriptors", METHOD(reader_descriptors), METH_NOARGS },
 	{ "close", METHOD(reader_close), METH_NOARGS },
-	{ 0 },
+	{},
 };
 
 static PyGetSetDef properties[] = {
 	{ "closed", (getter)reader_closed },
-	{ 0 },
+	{},
 };
 
 PyTypeObject reader_type = {

@@ -10,7 +10,7 @@ struct band {
 	struct ref_pixel *rows[2];
 	struct expectation {
 		double value, tolerance;
-	} * samples;
+	} *samples;
 };
 
 /* After resampling, chroma that no sample can hold may be clamped before the mean, or after it. */

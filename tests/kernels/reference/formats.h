@@ -2,7 +2,6 @@
 /* The bytes of each format, from V4L2's documentation. On purpose it shares nothing with lib/. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -59,7 +59,7 @@ void frame_free(struct frame *frame)
 
 struct camring_image frame_image(const struct frame *frame, void *block)
 {
-	struct camring_image image = { 0 };
+	struct camring_image image = {};
 
 	for (int plane = 0; plane < ref_planes(&frame->format); plane++) {
 		image.data[plane] = (uint8_t *)block + frame->offset[plane];

@@ -6,7 +6,7 @@
 static struct frame *frame_sized_as(const struct frame *model, const char *format)
 {
 	return frame_new(ref_format_find(format), model->width, model->height,
-			 (struct frame_shape){ 0 });
+			 (struct frame_shape){});
 }
 
 struct frame *mosaic_of(const struct frame *picture, const char *format)
@@ -89,7 +89,7 @@ struct frame *hamilton_adams(const struct frame *mosaic)
 
 struct cpsnr cpsnr_between(const struct frame *truth, const struct frame *estimate)
 {
-	double squares[2] = { 0 }, samples[2] = { 0 };
+	double squares[2] = {}, samples[2] = {};
 
 	for (int y = 0; y < truth->height; y++) {
 		for (int i = 0; i < 3 * truth->width; i++) {

@@ -42,7 +42,7 @@ void ref_picture_free(struct ref_picture *picture)
 static struct ref_pixel unfiltered_pixel(const struct ref_picture *picture, int x, int y)
 {
 	const struct ref_source *source = &picture->source;
-	struct ref_pixel pixel = { 0 };
+	struct ref_pixel pixel = {};
 	double covered = 1;
 
 	if (source->conversion->out.format.model == REF_BAYER)

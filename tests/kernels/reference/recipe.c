@@ -190,7 +190,7 @@ static void read_framing(const char *keys, struct conversion *conversion)
 static void read_palette(const char *keys, struct effects *to)
 {
 	const char *value = value_of(keys, "colormap");
-	struct camring_settings settings = { 0 };
+	struct camring_settings settings = {};
 	char name[32];
 
 	snprintf(name, sizeof(name), "%.*s", (int)strcspn(value, " "), value);

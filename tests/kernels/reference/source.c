@@ -91,8 +91,8 @@ static double balanced_site(const struct ref_source *source, int x, int y)
 static void demosaic_bilinear(const struct ref_source *source, int x, int y, double rgb[3])
 {
 	const struct ref_format *format = &source->conversion->in.format;
-	int own = ref_site_colour(format, x, y), count[3] = { 0 };
-	double sum[3] = { 0 };
+	int own = ref_site_colour(format, x, y), count[3] = {};
+	double sum[3] = {};
 
 	for (int dy = -1; dy <= 1; dy++) {
 		for (int dx = -1; dx <= 1; dx++) {
