@@ -107,7 +107,7 @@ stage_oldest() {
 	need_debian_x86
 	use_sysroot "$oldest_release" amd64 x86_64-linux-gnu g++-9
 	cached "nvcc-$oldest_release" unpack_nvcc
-	build oldest --with-cuda --with-cuda-archs=72 CFLAGS=-O2 \
+	build oldest --with-cuda --with-cuda-archs=72 CFLAGS=-O0 \
 		CC="gcc --sysroot=$sysroot" \
 		NVCC="$cache/nvcc-$oldest_release/usr/lib/nvidia-cuda-toolkit/bin/nvcc" \
 		NVCCFLAGS="-ccbin $sysroot/usr/bin/g++-9 -Xcompiler --sysroot=$sysroot"

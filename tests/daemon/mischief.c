@@ -48,10 +48,13 @@ CAMRING_API int timerfd_settime(int fd, int flags, const struct itimerspec *valu
 	return NEXT(timerfd_settime)(fd, flags, value, old);
 }
 
+/* Not through dlsym(), which frees, because AddressSanitizer's allocator reads the clock. */
+int libc_clock_gettime(clockid_t clock, struct timespec *time) __asm__("__clock_gettime");
+
 /* "step": the wall clock is an hour ahead. */
 CAMRING_API int clock_gettime(clockid_t clock, struct timespec *time)
 {
-	int result = NEXT(clock_gettime)(clock, time);
+	int result = libc_clock_gettime(clock, time);
 
 	if (clock == CLOCK_REALTIME && is_asked("step"))
 		time->tv_sec += 3600;

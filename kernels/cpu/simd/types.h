@@ -13,8 +13,8 @@
 #define STEP (2 * WORD_LANES)
 #define STEP_VECTORS (STEP / REAL_LANES)
 
-/* Instrumenting a copy of every loop for every format would take minutes, and check no more. */
-#ifdef __SANITIZE_ADDRESS__
+/* Where speed is not the aim, a copy of every loop for every format only takes minutes to build. */
+#if defined(__SANITIZE_ADDRESS__) || !defined(__OPTIMIZE__)
 #define INLINE static inline
 #else
 #define INLINE static inline __attribute__((always_inline))
