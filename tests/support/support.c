@@ -108,9 +108,18 @@ char *read_file(const char *path, size_t *size)
 	return bytes;
 }
 
+static char executable[PATH_MAX];
+
+/* At once: in a chroot, the link leads nowhere after a test has taken a mount namespace. */
+[[gnu::constructor]] static void find_executable(void)
+{
+	if (!realpath("/proc/self/exe", executable))
+		abort();
+}
+
 static char *find_above_executable(const char *name)
 {
-	char *directory = keep(realpath("/proc/self/exe", NULL));
+	char *directory = text_printf("%s", executable);
 
 	for (char *slash; (slash = strrchr(directory, '/'));) {
 		*slash = '\0';
