@@ -47,11 +47,6 @@ static const struct real_row *shaded_row(struct composer *composer, const struct
 	return &composer->shaded[slot];
 }
 
-static int colour_channels(const struct plan *plan)
-{
-	return MIN(arrangement_channels(plan->out.arrangement), 3);
-}
-
 /* A threshold alone is a box with no radius. */
 static void filter_into(struct composer *composer, const struct cpu_frame *frame, int y,
 			const struct real_row *out)

@@ -11,7 +11,7 @@ static bool is_near(float value, float wanted)
 /* Whether @map, from samples to samples, takes channel i from channel @from[i] and no more. */
 static bool only_moves(const struct plan *plan, const struct affine *map, const int from[3])
 {
-	for (int i = 0; i < MIN(arrangement_channels(plan->out.arrangement), 3); i++)
+	for (int i = 0; i < colour_channels(plan); i++)
 		for (int j = 0; j < 4; j++)
 			if (!is_near(map->row[i][j], j == from[i] ? 1 : 0))
 				return false;

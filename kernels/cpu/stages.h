@@ -243,12 +243,16 @@ static inline int sampled_channels(const struct plan *plan)
 		       : MIN(arrangement_channels(plan->in.arrangement), 3 + plan->keeps_alpha);
 }
 
+/* Of the output. */
+static inline int colour_channels(const struct plan *plan)
+{
+	return MIN(arrangement_channels(plan->out.arrangement), 3);
+}
+
 /* Those of the output that shading must make; alpha matters only if it is kept or drawn on. */
 static inline int shaded_channels(const struct plan *plan)
 {
-	return plan->keeps_alpha || plan->effects.sprites
-		       ? 4
-		       : MIN(arrangement_channels(plan->out.arrangement), 3);
+	return plan->keeps_alpha || plan->effects.sprites ? 4 : colour_channels(plan);
 }
 
 /* Whether the levels only take bytes to 0..1. */
