@@ -41,8 +41,8 @@ static bool skipped_padding(const struct decoder *decoder)
 {
 	const uint8_t *end = decoder->jpeg.src->next_input_byte;
 
-	for (int left = decoder->errors.msg_parm.i[0]; left > SPARE_BYTES; left--)
-		if (end == decoder->data || *--end != 0)
+	for (int left = decoder->errors.msg_parm.i[0]; left > SPARE_BYTES; left--, end--)
+		if (end == decoder->data || end[-1] != 0)
 			return false;
 	return true;
 }

@@ -10,7 +10,7 @@ from harness import BUILD, PATIENCE, TOP, pattern, sanitizer_for
 
 LIBRARY = BUILD / ".libs/libcamring.so"
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
-COMPILERS = {".c": ["cc", "-std=c23", *STRICT], ".cpp": ["c++", "-std=c++23", *STRICT]}
+COMPILERS = {".c": ["cc", "-std=c99", *STRICT], ".cpp": ["c++", "-std=c++11", *STRICT]}
 COMPILERS[".cu"] = ["nvcc", "-Werror", "all-warnings"]
 NEEDS_GPU = pytest.mark.skipif(not os.path.exists("/dev/nvidiactl"), reason="there is no GPU")
 
