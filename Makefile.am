@@ -4,7 +4,8 @@ ACLOCAL_AMFLAGS = -I build-aux/m4
 AM_CPPFLAGS = -include config.h -I$(srcdir) -I$(srcdir)/lib -I$(srcdir)/kernels
 # Structures go to drivers and other processes whole, so an initialiser must clear all their bytes.
 AM_CFLAGS = -std=gnu23 -fzero-init-padding-bits=all -pthread -fvisibility=hidden \
-	-Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wmissing-prototypes -Wstrict-prototypes -Wvla -Wno-missing-field-initializers
+	-Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wmissing-prototypes -Wstrict-prototypes -Wvla \
+	-Wno-missing-field-initializers
 if WERROR
 AM_CFLAGS += -Werror
 endif

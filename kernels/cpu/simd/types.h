@@ -13,7 +13,7 @@
 #define STEP (2 * WORD_LANES)
 #define STEP_VECTORS (STEP / REAL_LANES)
 
-/* Where speed is not the aim, a copy of every loop for every format only takes minutes to build. */
+/* A copy of every loop for every format takes minutes to build, and is only there for speed. */
 #if defined(__SANITIZE_ADDRESS__) || !defined(__OPTIMIZE__)
 #define INLINE static inline
 #else
