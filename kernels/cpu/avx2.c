@@ -146,8 +146,7 @@ INLINE bool store_bytes_natively(uint8_t *to, int count, const words *stream)
 		return false;
 	UNROLLED
 	for (ptrdiff_t i = 0; i < 3; i++)
-		packed[i] = (words)_mm256_packus_epi16((__m256i)stream[2 * i],
-						       (__m256i)stream[2 * i + 1]);
+		packed[i] = (words)narrow_words(stream[2 * i], stream[2 * i + 1]);
 	store_three_words(to, true, packed);
 	return true;
 }

@@ -273,14 +273,14 @@ static void set_row(struct byte_rows *rows, struct row_source *source,
 	}
 
 	struct byte_row *row = &rows->row[(i & ~1) + mosaic_parity(plan, y)];
-	float scale = source->as_words ? 1.0f / BALANCED_WORD_MAX : plan->mosaic.level[0][0].scale;
+	float scale = source->word_max ? 1.0f / BALANCED_WORD_MAX : plan->mosaic.level[0][0].scale;
 
 	own *= scale;
 	other *= scale;
 	*row = (struct byte_row){ .weight = { own + other / 2, other / 2, own, other / 4 } };
 	for (int beyond = 0; beyond < 2; beyond++, y += i % 2 ? -2 : 2) {
 		const struct mosaic_row *words =
-			source->as_words ? row_source_mosaic(source, frame, y) : NULL;
+			source->word_max ? row_source_mosaic(source, frame, y) : NULL;
 
 		row->from[beyond] =
 			words ? (const uint8_t *)words->parity[0] : input_row(frame, 0, y);

@@ -24,7 +24,8 @@ struct cpu_engine {
 
 struct cpu_part {
 	struct band band;
-	uint8_t *strip; /* of a plain turn */
+	struct row_source words; /* of a plain mosaic */
+	uint8_t *strip;		 /* of a plain turn */
 };
 
 struct cpu_pipeline {
@@ -93,6 +94,9 @@ static int cpu_prepare(struct camring_pipeline *pipeline, struct camring_error *
 	palette_table_init(&cpu->palette, plan, engine->stages, &cpu->scratch);
 	for (unsigned i = 0; i < cpu->parts && !cpu->scratch.exhausted; i++) {
 		band_init(&cpu->part[i].band, &cpu->tables, &cpu->palette, plan, &cpu->scratch);
+		if (cpu->plain && cpu->map.balances)
+			row_source_init(&cpu->part[i].words, plan, KEPT_BILINEAR_ROWS,
+					PLAIN_WORD_MAX, &cpu->scratch);
 		if (cpu->plain && cpu->turned)
 			cpu->part[i].strip =
 				scratch_take(&cpu->scratch, turn_scratch_bytes(&cpu->upright));
@@ -151,7 +155,7 @@ static void convert_part(void *context, unsigned part)
 	    bottom = part_top(plan->out.height, part + 1, cpu->parts);
 
 	if (goes_plainly(cpu))
-		plain_convert(&cpu->frame, &cpu->map, top, bottom);
+		plain_convert(&cpu->frame, &cpu->map, &cpu->part[part].words, top, bottom);
 	else
 		band_convert(&cpu->part[part].band, &cpu->frame, top, bottom);
 	if (plan_only_converts(plan) && plan->effects.sprites)

@@ -9,11 +9,12 @@
 #define real_max(a, b) ((real)vmaxnmq_f32(a, b))
 #define real_sqrt(value) ((real)vsqrtq_f32(value))
 #define multiply_rounding(a, b) vqrdmulhq_s16(a, b)
-#define shuffle_groups(value, index) vqtbl1q_u8(value, index)
+#define shuffle_groups(value, index) vqtbl1q_u8(value, (bytes)(index))
 #define multiply_pairs(a, b) \
 	vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b))
 #define widen_groups widen_words
 #define narrow_groups(first, second) ((words)vqmovun_high_s32(vqmovun_s32(first), second))
+#define narrow_words(first, second) vqmovun_high_s16(vqmovun_s16(first), second)
 #define widen_bytes(from) ((words)vmovl_u8(vld1_u8(from)))
 #define narrow_halves(first, second) ((words)vcvt_high_f16_f32(vcvt_f16_f32(first), second))
 

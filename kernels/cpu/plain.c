@@ -54,6 +54,14 @@ static bool find_place(const struct plan *plan, struct fixed_map *fixed)
 	       plan->out.width >= LONGEST_STEP;
 }
 
+/* It is read in place, by whole steps that start on a pair, and as words one row at a time. */
+static bool mosaic_suits(const struct plan *plan, bool balances)
+{
+	return plan->source == SOURCE_BILINEAR && plan->in.width % 2 == 0 &&
+	       plan->in.width >= LONGEST_STEP &&
+	       !(balances && arrangement_is_subsampled(plan->out.arrangement));
+}
+
 static bool find_map(const struct plan *plan, struct fixed_map *fixed)
 {
 	bool mosaic = plan->source != SOURCE_PIXELS;
@@ -62,13 +70,11 @@ static bool find_map(const struct plan *plan, struct fixed_map *fixed)
 	const float centre = mosaic ? 0 : 128;
 	struct affine map;
 
-	if (!find_place(plan, fixed) || plan->in.sample != SAMPLE_U8 ||
-	    plan->out.sample != SAMPLE_U8 || plan->out.arrangement == ARRANGE_CHW ||
-	    plan->tone.enabled || plan->source == SOURCE_QUALITY ||
-	    (mosaic && !mosaic_is_untouched(plan)))
+	if (!find_place(plan, fixed) || plan->out.sample != SAMPLE_U8 ||
+	    plan->out.arrangement == ARRANGE_CHW || plan->tone.enabled)
 		return false;
-	/* A mosaic is read in place, by whole steps that start on a pair. */
-	if (mosaic && (plan->in.width % 2 || plan->in.width < LONGEST_STEP))
+	fixed->balances = mosaic && (plan->in.sample != SAMPLE_U8 || !mosaic_is_untouched(plan));
+	if (mosaic ? !mosaic_suits(plan, fixed->balances) : plan->in.sample != SAMPLE_U8)
 		return false;
 	/* The last pixel of an odd row shares its chroma with itself, which only floats see to. */
 	if (arrangement_is_subsampled(plan->out.arrangement) && plan->out.width % 2)
@@ -128,6 +134,7 @@ bool plain_plan(const struct plan *plan, struct fixed_map *fixed)
 struct plain_band {
 	const struct cpu_frame *frame;
 	const struct fixed_map *map;
+	struct row_source *source;
 	struct spare_step spare[4];
 };
 
@@ -171,6 +178,13 @@ static void convert_in_place(const struct plain_band *band, int x, const int y[2
 		rows.in[i] = input_at(band, x, y[i]);
 		rows.out[i] = row_at(&frame->plan->out, frame->output, x, y[i]);
 	}
+	for (int i = 0; band->map->balances && i < 3; i++) {
+		const struct mosaic_row *row =
+			row_source_mosaic(band->source, frame, y[0] + (i == 2 ? 1 : -i));
+
+		rows.balanced[i][0] = (const int16_t *)row->parity[0] + x / 2;
+		rows.balanced[i][1] = (const int16_t *)row->parity[1] + x / 2;
+	}
 	frame->stages->convert_fixed(frame->plan, band->map, &rows, pixels);
 }
 
@@ -205,11 +219,14 @@ static void convert_rows(struct plain_band *band, const int y[2], int count)
 			width);
 }
 
-void plain_convert(const struct cpu_frame *frame, const struct fixed_map *map, int top, int bottom)
+void plain_convert(const struct cpu_frame *frame, const struct fixed_map *map,
+		   struct row_source *source, int top, int bottom)
 {
 	int count = output_rows_per_chroma(frame->plan->out.arrangement);
-	struct plain_band band = { frame, map };
+	struct plain_band band = { frame, map, source };
 
+	if (map->balances)
+		row_source_forget(source);
 	for (int y = top; y < bottom; y += count)
 		convert_rows(&band, (int[]){ y, MIN(y + count, bottom) - 1 }, count);
 }

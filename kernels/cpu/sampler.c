@@ -43,6 +43,12 @@ static int upright_height(const struct plan_sampler *sampler)
 	return sampler->transposed ? sampler->picture.width : sampler->picture.height;
 }
 
+/* Where each input row serves several of the picture's, it is resampled once and then blended. */
+static bool goes_across_first(const struct plan_sampler *sampler)
+{
+	return fabsf(sampler->y.step) <= 0.5f;
+}
+
 /* One output pixel's way through its taps. */
 struct lane {
 	struct camring_taps taps;
@@ -63,7 +69,7 @@ static int lane_column(const struct plan_sampler *sampler, struct lane *lane)
  * columns still wanted and serves every lane whose next tap lies among them. Returns the number
  * of terms so far; with no @taps->window it only counts them.
  */
-static size_t plan_vector(const struct plan_sampler *sampler, int x, int lanes, bool aligned,
+static size_t plan_vector(const struct plan_sampler *sampler, int x, int lanes,
 			  const struct row_taps *taps, size_t term)
 {
 	int used = MIN(lanes, upright_width(sampler) - x);
@@ -80,11 +86,11 @@ static size_t plan_vector(const struct plan_sampler *sampler, int x, int lanes, 
 			window = MIN(window, lane_column(sampler, &lane[i]));
 		if (window == INT_MAX)
 			return term;
-		window &= aligned ? -lanes : -1;
+		window &= taps->aligned ? -lanes : -1;
 		for (int i = 0; i < used; i++) {
 			int pick = lane_column(sampler, &lane[i]) - window;
 
-			if (pick >= 2 * lanes)
+			if (pick >= (taps->narrow ? lanes : 2 * lanes))
 				continue;
 			if (taps->window) {
 				taps->window[term] = window;
@@ -99,24 +105,25 @@ static size_t plan_vector(const struct plan_sampler *sampler, int x, int lanes, 
 	}
 }
 
-static size_t count_terms(const struct plan_sampler *sampler, int lanes, bool aligned)
+static size_t count_terms(const struct plan_sampler *sampler, int lanes, struct row_taps shape)
 {
 	size_t terms = 0;
 
 	for (int x = 0; x < upright_width(sampler); x += lanes)
-		terms = plan_vector(sampler, x, lanes, aligned, &(struct row_taps){}, terms);
+		terms = plan_vector(sampler, x, lanes, &shape, terms);
 	return terms;
 }
 
 static void plan_across(struct row_taps *taps, const struct plan_sampler *sampler, int lanes,
 			struct scratch *scratch)
 {
-	size_t aligned_terms = count_terms(sampler, lanes, true),
-	       terms = count_terms(sampler, lanes, false);
-	/* Loads that straddle cache lines make a term about a third slower. */
-	bool aligned = 3 * aligned_terms < 4 * terms;
+	size_t terms = count_terms(sampler, lanes, (struct row_taps){});
+	size_t aligned_terms = count_terms(sampler, lanes, (struct row_taps){ .aligned = true });
 
-	terms = aligned ? aligned_terms : terms;
+	taps->narrow = count_terms(sampler, lanes, (struct row_taps){ .narrow = true }) == terms;
+	/* Loads that straddle cache lines make a term about a third slower. */
+	taps->aligned = !taps->narrow && 3 * aligned_terms < 4 * terms;
+	terms = count_terms(sampler, lanes, *taps);
 	taps->vectors = DIV_ROUND_UP(upright_width(sampler), lanes);
 	taps->end = scratch_take(scratch, taps->vectors * sizeof(*taps->end));
 	taps->window = scratch_take(scratch, terms * sizeof(*taps->window));
@@ -125,7 +132,7 @@ static void plan_across(struct row_taps *taps, const struct plan_sampler *sample
 	terms = 0;
 	for (size_t vector = 0; vector < taps->vectors && !scratch->exhausted; vector++)
 		terms = taps->end[vector] =
-			plan_vector(sampler, (int)vector * lanes, lanes, aligned, taps, terms);
+			plan_vector(sampler, (int)vector * lanes, lanes, taps, terms);
 }
 
 void sampler_tables_init(struct sampler_tables *tables, const struct plan *plan,
@@ -136,7 +143,7 @@ void sampler_tables_init(struct sampler_tables *tables, const struct plan *plan,
 	tables->first_column = sampler->x.first & -LONGEST_STEP;
 	tables->columns = sampler->x.last + 1 - tables->first_column;
 	if (sampler->sampling == SAMPLING_AXES) {
-		if (stages->sample_bytes)
+		if (stages->sample_bytes && !goes_across_first(sampler))
 			byte_sampler_init(&tables->bytes, plan, stages->step / 4,
 					  upright_width(sampler), upright_height(sampler), scratch);
 		plan_across(&tables->across, sampler, stages->step / 4, scratch);
@@ -154,13 +161,16 @@ void row_sampler_init(struct row_sampler *sampler, const struct sampler_tables *
 	sampler->tables = tables;
 	for (int i = 0; i < WRITTEN_STREAMS; i++)
 		sampler->written.stream[i] = (uintptr_t)sampler;
-	row_source_init(&sampler->source, plan, tables->bytes.word_rows, scratch);
+	row_source_init(&sampler->source, plan, tables->bytes.word_rows, BALANCED_WORD_MAX,
+			scratch);
 	if (tables->keeper.rows)
 		sampler->to_keep = scratch_row(scratch, tables->keeper.columns);
 	if (plan->sampler.sampling == SAMPLING_AXES)
 		sampler->blended = scratch_row(scratch, plan->in.width);
 	for (int i = 0; plan->sampler.sampling == SAMPLING_AXES && i < KEPT_INPUT_ROWS; i++)
-		sampler->input[i] = scratch_row(scratch, plan->in.width);
+		sampler->input[i] = scratch_row(scratch, goes_across_first(&plan->sampler)
+								 ? upright_width(&plan->sampler)
+								 : plan->in.width);
 }
 
 void row_sampler_forget(struct row_sampler *sampler)
@@ -173,14 +183,20 @@ static const struct real_row *input_row(struct row_sampler *sampler, const struc
 					int y)
 {
 	const struct sampler_tables *tables = sampler->tables;
+	bool resamples = goes_across_first(&frame->plan->sampler);
 	int slot = y % KEPT_INPUT_ROWS;
-	struct real_row used = real_row_from(&sampler->input[slot], tables->first_column);
+	const struct real_row *kept = &sampler->input[slot];
+	struct real_row used =
+		real_row_from(resamples ? &sampler->blended : kept, tables->first_column);
 
-	if (sampler->input_y[slot] != y)
-		row_source_read(&sampler->source, frame, tables->first_column, y, tables->columns,
-				&used);
+	if (sampler->input_y[slot] == y)
+		return kept;
 	sampler->input_y[slot] = y;
-	return &sampler->input[slot];
+	row_source_read(&sampler->source, frame, tables->first_column, y, tables->columns, &used);
+	if (resamples)
+		frame->stages->resample(&tables->across, sampled_channels(frame->plan),
+					&sampler->blended, kept);
+	return kept;
 }
 
 /* One or two rows that no other row of the picture needs go piece by piece, within the L1 cache. */
@@ -212,23 +228,17 @@ static void blend_unshared_rows(struct row_sampler *sampler, const struct cpu_fr
 	}
 }
 
-/* The input's rows around row @y of the upright picture, made one. */
-static const struct real_row *blend_rows(struct row_sampler *sampler, const struct cpu_frame *frame,
-					 int y)
+/* Columns @left up to @right of the kept rows at @taps, made one. */
+static void blend_kept_rows(struct row_sampler *sampler, const struct cpu_frame *frame,
+			    struct camring_taps taps, int left, int right,
+			    const struct real_row *out)
 {
 	const struct plan_sampler *plan = &frame->plan->sampler;
-	struct camring_taps taps = axis_taps(plan->interpolation, &plan->y, y);
-	int channels = sampled_channels(frame->plan), left = sampler->tables->first_column;
+	int channels = sampled_channels(frame->plan);
 	struct row_sum sum[4];
 
-	if (plan->y.span == 1 && plan->interpolation != INTERPOLATION_CUBIC &&
-	    fabsf(plan->y.step) >= 2) {
-		blend_unshared_rows(sampler, frame, taps);
-		return &sampler->blended;
-	}
 	for (int channel = 0; channel < channels; channel++)
-		sum[channel] = (struct row_sum){ sampler->blended.channel[channel] + left,
-						 sampler->tables->columns };
+		sum[channel] = (struct row_sum){ out->channel[channel] + left, right - left };
 	for (int i = 0; i < taps.count; i++) {
 		/* In the direction of travel, so that the kept rows are the ones wanted next. */
 		int tap = taps.first + (plan->y.step > 0 ? i : taps.count - 1 - i);
@@ -240,15 +250,35 @@ static const struct real_row *blend_rows(struct row_sampler *sampler, const stru
 
 		const struct real_row *row = input_row(sampler, frame, axis_clamp(&plan->y, tap));
 
-		if (weight == 1 && taps.count == 1)
-			return row;
 		for (int channel = 0; channel < channels; channel++)
 			row_sum_add(&sum[channel], frame->stages, row->channel[channel] + left,
 				    weight);
 	}
 	for (int channel = 0; channel < channels; channel++)
 		row_sum_flush(&sum[channel], frame->stages);
-	return &sampler->blended;
+}
+
+static void sample_floats(struct row_sampler *sampler, const struct cpu_frame *frame, int y,
+			  const struct real_row *out)
+{
+	const struct plan_sampler *plan = &frame->plan->sampler;
+	const struct sampler_tables *tables = sampler->tables;
+	struct camring_taps taps = axis_taps(plan->interpolation, &plan->y, y);
+	const struct real_row *blended = &sampler->blended;
+
+	if (goes_across_first(plan)) {
+		blend_kept_rows(sampler, frame, taps, 0, upright_width(plan), out);
+		return;
+	}
+	if (plan->y.span == 1 && plan->interpolation != INTERPOLATION_CUBIC &&
+	    fabsf(plan->y.step) >= 2)
+		blend_unshared_rows(sampler, frame, taps);
+	else if (taps.count == 1)
+		blended = input_row(sampler, frame, axis_clamp(&plan->y, taps.first));
+	else
+		blend_kept_rows(sampler, frame, taps, tables->first_column,
+				tables->first_column + tables->columns, blended);
+	frame->stages->resample(&tables->across, sampled_channels(frame->plan), blended, out);
 }
 
 static void sample_upright(struct row_sampler *sampler, const struct cpu_frame *frame, int y,
@@ -265,8 +295,7 @@ static void sample_upright(struct row_sampler *sampler, const struct cpu_frame *
 			axis_clamp(&plan->y, axis_taps(plan->interpolation, &plan->y, y).first),
 			upright_width(plan), out);
 	else
-		frame->stages->resample(&sampler->tables->across, sampled_channels(frame->plan),
-					blend_rows(sampler, frame, y), out);
+		sample_floats(sampler, frame, y, out);
 }
 
 void row_sampler_keep(struct row_sampler *sampler, const struct cpu_frame *frame, int top,

@@ -2,11 +2,11 @@
 #include "cpu/source.h"
 
 void row_source_init(struct row_source *source, const struct plan *plan, int word_rows,
-		     struct scratch *scratch)
+		     int word_max, struct scratch *scratch)
 {
 	size_t pairs = (plan->in.width + 1) / 2;
 
-	source->as_words = word_rows;
+	source->word_max = word_rows ? word_max : 0;
 	source->mosaic_rows = word_rows
 				      ?: plan->source == SOURCE_QUALITY ? KEPT_MOSAIC_ROWS
 									: KEPT_BILINEAR_ROWS;
@@ -40,9 +40,15 @@ static struct mosaic_row mosaic_row_from(const struct mosaic_row *row, int x)
 	return (struct mosaic_row){ { row->parity[0] + x / 2, row->parity[1] + x / 2 } };
 }
 
-static void mirror_sample(const struct mosaic_row *row, int x, int width)
+static void mirror_sample(const struct mosaic_row *row, bool as_words, int x, int width)
 {
-	row->parity[x & 1][x >> 1] = row->parity[x & 1][mirror(x, width) >> 1];
+	float *floats = row->parity[x & 1];
+	int16_t *words = (int16_t *)floats;
+
+	if (as_words)
+		words[x >> 1] = words[mirror(x, width) >> 1];
+	else
+		floats[x >> 1] = floats[mirror(x, width) >> 1];
 }
 
 const struct mosaic_row *row_source_mosaic(struct row_source *source, const struct cpu_frame *frame,
@@ -62,17 +68,16 @@ const struct mosaic_row *row_source_mosaic(struct row_source *source, const stru
 	struct stored_row in = input_row_at(frame, 0, y);
 	int x = row_in_place(&plan->in, step, 0, width);
 
-	frame->stages->unpack_mosaic(plan, source->as_words, y, &in, row, x);
+	frame->stages->unpack_mosaic(plan, source->word_max, y, &in, row, x);
 	for (; x < width; x += step) {
-		struct mosaic_row rest = mosaic_row_from(row, x >> source->as_words);
+		struct mosaic_row rest = mosaic_row_from(row, source->word_max ? x / 2 : x);
 
 		in = row_end_read(frame, x, y, &source->spare);
-		frame->stages->unpack_mosaic(plan, source->as_words, y, &in, &rest, step);
+		frame->stages->unpack_mosaic(plan, source->word_max, y, &in, &rest, step);
 	}
-	for (int i = 1;
-	     i <= (plan->source == SOURCE_QUALITY ? DIFFERENCE_REACH : !source->as_words); i++) {
-		mirror_sample(row, -i, width);
-		mirror_sample(row, width - 1 + i, width);
+	for (int i = 1; i <= (plan->source == SOURCE_QUALITY ? DIFFERENCE_REACH : 1); i++) {
+		mirror_sample(row, source->word_max, -i, width);
+		mirror_sample(row, source->word_max, width - 1 + i, width);
 	}
 	return row;
 }

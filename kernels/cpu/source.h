@@ -15,7 +15,7 @@
 
 struct row_source {
 	struct spare_step spare;
-	bool as_words;
+	int word_max; /* white in rows of words, or 0 for floats */
 	int mosaic_rows;
 	struct mosaic_row mosaic[KEPT_MOSAIC_ROWS];
 	float *differences[KEPT_DIFFERENCE_ROWS];
@@ -31,12 +31,12 @@ static inline bool takes_runs(const struct plan_sampler *sampler)
 
 /* With @word_rows, keeps that many rows of a mosaic as words, for row_source_mosaic() alone. */
 void row_source_init(struct row_source *source, const struct plan *plan, int word_rows,
-		     struct scratch *scratch);
+		     int word_max, struct scratch *scratch);
 
 /* Before each frame. */
 void row_source_forget(struct row_source *source);
 
-/* Balanced samples. Rows past the edges are mirrored, and so are columns of floats. */
+/* Balanced samples. Rows past the edges are mirrored, and so are the columns beside them. */
 const struct mosaic_row *row_source_mosaic(struct row_source *source, const struct cpu_frame *frame,
 					   int y);
 

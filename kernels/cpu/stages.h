@@ -23,7 +23,10 @@ struct real_row {
 	float *channel[4];
 };
 
+/* White, where a mosaic is balanced into words: for the byte sampler, and for a plain demosaic. */
 #define BALANCED_WORD_MAX 32767
+#define PLAIN_WORD_MAX (UINT8_MAX << PLAIN_FRACTION_BITS)
+#define PLAIN_FRACTION_BITS 5 /* four samples add up within a lane */
 
 /* A mosaic row split by column parity, so that all lanes hold the same kind of site. */
 struct mosaic_row {
@@ -41,6 +44,7 @@ struct fixed_map {
 	int16_t gain[3][3]; /* of samples less 128; of a mosaic's as they are, with a bit more */
 	int16_t offset[3];  /* with the rounding half */
 
+	bool balances;	     /* a mosaic goes through rows of words */
 	bool mirrored;	     /* steps run leftwards through the input, and are reversed */
 	int left, top, down; /* the input's first pixel, and the way to its next row */
 
@@ -57,6 +61,7 @@ struct fixed_map {
  */
 struct fixed_rows {
 	struct stored_row in[2], out[2];
+	const int16_t *balanced[3][2]; /* the same three rows as words, by column parity */
 	int y[2];
 	int first_step, last_step; /* those that touch the ends of the row, or -1 */
 };
@@ -65,13 +70,14 @@ struct fixed_rows {
 
 /*
  * How to resample a row. Each vector of the result is a sum of terms, and each term picks its
- * lanes from two vectors of the input.
+ * lanes from a window of one or two vectors of the input.
  */
 struct row_taps {
 	size_t vectors;
-	size_t *end;   /* of each vector's terms */
-	int *window;   /* each term's first column */
-	int32_t *pick; /* for each term and lane, from there */
+	bool narrow, aligned; /* the windows: one vector wide, and starting on a vector */
+	size_t *end;	      /* of each vector's terms */
+	int *window;	      /* each term's first column */
+	int32_t *pick;	      /* for each term and lane, from there */
 	float *weight;
 };
 
@@ -182,8 +188,8 @@ struct cpu_stages {
 	void (*pack)(const struct packing *packing, const struct real_row in[2],
 		     const struct stored_row out[2], int count);
 
-	/* To balanced samples: floats, or with @as_words, 16 bits up to BALANCED_WORD_MAX. */
-	void (*unpack_mosaic)(const struct plan *plan, bool as_words, int y,
+	/* To balanced samples: words up to @word_max, or floats if that is 0. */
+	void (*unpack_mosaic)(const struct plan *plan, int word_max, int y,
 			      const struct stored_row *in, const struct mosaic_row *out, int count);
 	/* For the red or blue sites, at @parity, of rows[DIFFERENCE_REACH]. */
 	void (*differences)(const struct mosaic_row *rows, int parity, float *out, int count);

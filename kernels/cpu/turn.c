@@ -57,7 +57,7 @@ void turn_convert(const struct cpu_frame *frame, const struct fixed_map *map, ui
 		struct fixed_map moved_down = *map;
 
 		moved_down.top += map->down * x;
-		plain_convert(&into_strip, &moved_down, 0, rows);
+		plain_convert(&into_strip, &moved_down, NULL, 0, rows);
 		if (pixel_bytes == 3)
 			transpose(scratch, strip.stride[0], out->width, rows, 3, to, to_stride);
 		else if (pixel_bytes == 4)

@@ -17,7 +17,7 @@ static const struct opencv_call {
 	int input_type;
 	int code; // for cvtColor(), or AS_IT_IS
 } calls[] = {
-	{ "yuyv", "rgb8 rgb32f tensor linear area crop flip rotate undistort", CV_8UC2,
+	{ "yuyv", "rgb8 rgb32f tensor linear doubled area crop flip rotate undistort", CV_8UC2,
 	  COLOR_YUV2RGB_YUYV },
 	{ "yuyv", "sobel", CV_8UC2, COLOR_YUV2GRAY_YUYV },
 	{ "yuyv", "bgr8", CV_8UC2, COLOR_YUV2BGR_YUYV },

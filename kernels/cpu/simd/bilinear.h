@@ -1,19 +1,21 @@
 /* SPDX-License-Identifier: MIT */
-/* The bilinear demosaic of one step of bytes, in 16-bit lanes. */
+/* The bilinear demosaic of one step, in 16-bit lanes. */
 #pragma once
 
 #include "cpu/simd/storage.h"
 
-/* Of 2^@bits samples: exact with two @fraction_bits or more, and rounded with none. */
+/* Of a @sum with @bits below its mean's units, to @fraction_bits; rounded if those are fewer. */
 INLINE words mean_of(int fraction_bits, int bits, words sum)
 {
-	return fraction_bits ? sum << (fraction_bits - bits)
-			     : (sum + (int16_t)(1 << bits >> 1)) >> bits;
+	int dropped = bits - fraction_bits;
+
+	return dropped > 0 ? (sum + (int16_t)(1 << dropped >> 1)) >> dropped : sum << -dropped;
 }
 
-/* A step of three rows, from one sample before it and from one sample on. */
+/* A step of three rows: from one column before each pair of pixels to one after it. */
 struct neighbours {
-	words before[3], after[3];
+	words column[4][3];
+	int fraction_bits;
 };
 
 /* The step from one sample to the @side, which is -1 or 1, mirrored where the row ends there. */
@@ -38,44 +40,65 @@ INLINE void load_shifted(const struct stored_row *row, ptrdiff_t step, int side,
 	}
 }
 
+INLINE struct neighbours load_byte_neighbours(const struct fixed_rows *rows, int row,
+					      ptrdiff_t step)
+{
+	const struct stored_row *in = &rows->in[row];
+	struct neighbours around = {};
+	words before[3], after[3];
+
+	prefetch_ahead(in, in->plane[2] + step * (ptrdiff_t)STEP, (size_t)STEP);
+	load_shifted(in, step, -1, step == rows->first_step, before);
+	load_shifted(in, step, 1, step == rows->last_step, after);
+	UNROLLED
+	for (int i = 0; i < 3; i++) {
+		around.column[0][i] = low_bytes(before[i]);
+		around.column[1][i] = high_bytes(before[i]);
+		around.column[2][i] = low_bytes(after[i]);
+		around.column[3][i] = high_bytes(after[i]);
+	}
+	return around;
+}
+
+INLINE struct neighbours load_word_neighbours(const struct fixed_rows *rows, ptrdiff_t step)
+{
+	struct neighbours around = { .fraction_bits = PLAIN_FRACTION_BITS };
+
+	UNROLLED
+	for (int i = 0; i < 12; i++) {
+		int row = i / 4, x = i % 4 - 1;
+
+		around.column[x + 1][row] =
+			LOAD(words, rows->balanced[row][x & 1] + step * WORD_LANES + (x >> 1));
+	}
+	return around;
+}
+
 INLINE struct pairs bilinear_phase(int fraction_bits, int parity, const struct neighbours *around)
 {
 	/* A pair is a red or blue site and a green one; the samples past each lie outside it. */
-	words site[3], green[3], past_site[3], past_green[3];
+	const words *site = around->column[parity ? 2 : 1], *green = around->column[parity ? 1 : 2];
+	const words *past_site = around->column[parity ? 3 : 0],
+		    *past_green = around->column[parity ? 0 : 3];
+	int one = around->fraction_bits, two = one + 1, four = one + 2;
+	words upright = green[1] + green[2];
 	struct pairs pairs = {};
 
-	UNROLLED
-	for (int i = 0; i < 3; i++) {
-		words before = around->before[i], after = around->after[i];
-
-		site[i] = parity ? low_bytes(after) : high_bytes(before);
-		green[i] = parity ? high_bytes(before) : low_bytes(after);
-		past_site[i] = parity ? high_bytes(after) : low_bytes(before);
-		past_green[i] = parity ? low_bytes(before) : high_bytes(after);
-	}
-
-	words upright = green[1] + green[2];
-
-	pairs.at[parity][0] = mean_of(fraction_bits, 0, site[0]);
+	pairs.at[parity][0] = mean_of(fraction_bits, one, site[0]);
 	pairs.at[parity][1] =
-		mean_of(fraction_bits, 2, green[0] + past_site[0] + site[1] + site[2]);
-	pairs.at[parity][2] = mean_of(fraction_bits, 2, upright + past_site[1] + past_site[2]);
-	pairs.at[!parity][0] = mean_of(fraction_bits, 1, site[0] + past_green[0]);
-	pairs.at[!parity][1] = mean_of(fraction_bits, 0, green[0]);
-	pairs.at[!parity][2] = mean_of(fraction_bits, 1, upright);
+		mean_of(fraction_bits, four, green[0] + past_site[0] + site[1] + site[2]);
+	pairs.at[parity][2] = mean_of(fraction_bits, four, upright + past_site[1] + past_site[2]);
+	pairs.at[!parity][0] = mean_of(fraction_bits, two, site[0] + past_green[0]);
+	pairs.at[!parity][1] = mean_of(fraction_bits, one, green[0]);
+	pairs.at[!parity][2] = mean_of(fraction_bits, two, upright);
 	return pairs;
 }
 
-INLINE struct pairs load_bilinear(int fraction_bits, int parity_of_row, bool odd_row,
+INLINE struct pairs load_bilinear(bool balanced, int fraction_bits, int parity_of_row, bool odd_row,
 				  const struct fixed_rows *rows, int row, ptrdiff_t step)
 {
-	const struct stored_row *in = &rows->in[row];
-	struct neighbours around;
-
-	prefetch_ahead(in, in->plane[2] + step * (ptrdiff_t)STEP, (size_t)STEP);
-	load_shifted(in, step, -1, step == rows->first_step, around.before);
-	load_shifted(in, step, 1, step == rows->last_step, around.after);
-
+	struct neighbours around =
+		balanced ? load_word_neighbours(rows, step) : load_byte_neighbours(rows, row, step);
 	struct pairs pairs = parity_of_row ? bilinear_phase(fraction_bits, 1, &around)
 					   : bilinear_phase(fraction_bits, 0, &around);
 

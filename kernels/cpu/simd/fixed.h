@@ -171,11 +171,18 @@ INLINE void prefetch_in_turn(struct stored_row rows[2], size_t step_bytes)
 }
 
 /*
- * A mosaic's @parity is -1 to look at each row. Given, the row's own colour comes first, and the
- * map's order makes up for that.
+ * @parity is -1 to look at each row. Given, the row's own colour comes first, and the map's order
+ * makes up for that.
  */
+struct mosaic_way {
+	int parity;
+	bool balanced;
+};
+
+#define ANY_ROW ((struct mosaic_way){ -1 })
+
 INLINE void convert_steps(enum arrangement from, enum arrangement to, enum fixed_way way,
-			  bool swapped, int parity, const struct plan *shared_plan,
+			  bool swapped, struct mosaic_way mosaic, const struct plan *shared_plan,
 			  const struct fixed_map *map, const struct fixed_rows *shared_rows,
 			  int count)
 {
@@ -193,7 +200,7 @@ INLINE void convert_steps(enum arrangement from, enum arrangement to, enum fixed
 	UNROLLED
 	for (int i = 0; i < 9; i++) {
 		lanes.gain[i / 3][i % 3] = word_splat(
-			map->gain[i / 3][parity >= 0 && rows.y[0] & 1 ? 2 - i % 3 : i % 3]);
+			map->gain[i / 3][mosaic.parity >= 0 && rows.y[0] & 1 ? 2 - i % 3 : i % 3]);
 		lanes.offset[i / 3] = word_splat(map->offset[i / 3]);
 	}
 	for (ptrdiff_t step = 0; step < count / STEP; step++) {
@@ -211,13 +218,14 @@ INLINE void convert_steps(enum arrangement from, enum arrangement to, enum fixed
 			if (from != ARRANGE_MOSAIC)
 				pairs[row] = load_plain(from, takes_centred(&own), &plan, mirrored,
 							&rows.in[row], step);
-			else if (parity < 0)
-				pairs[row] = load_bilinear(loaded_fraction_bits(&own),
+			else if (mosaic.parity < 0)
+				pairs[row] = load_bilinear(false, loaded_fraction_bits(&own),
 							   mosaic_parity(&plan, y), y & 1, &rows,
 							   row, step);
 			else
-				pairs[row] = load_bilinear(loaded_fraction_bits(&own), parity,
-							   false, &rows, row, step);
+				pairs[row] =
+					load_bilinear(mosaic.balanced, loaded_fraction_bits(&own),
+						      mosaic.parity, false, &rows, row, step);
 		}
 		convert_step(&own, pairs, rows.out, step);
 	}
@@ -231,19 +239,29 @@ INLINE bool fixed_can_reorder(enum arrangement from, enum arrangement to)
 		       : arrangement_is_subsampled(from) == arrangement_is_subsampled(to);
 }
 
+INLINE void convert_mosaic_as(enum arrangement to, struct mosaic_way mosaic,
+			      const struct plan *plan, const struct fixed_map *map,
+			      const struct fixed_rows *rows, int count)
+{
+	if (to == ARRANGE_MONO || map->way != FIXED_REORDERS)
+		convert_steps(ARRANGE_MOSAIC, to, FIXED_MIXES, false, mosaic, plan, map, rows,
+			      count);
+	else if (map->swapped != (rows->y[0] & 1))
+		convert_steps(ARRANGE_MOSAIC, to, FIXED_REORDERS, true, mosaic, plan, map, rows,
+			      count);
+	else
+		convert_steps(ARRANGE_MOSAIC, to, FIXED_REORDERS, false, mosaic, plan, map, rows,
+			      count);
+}
+
 INLINE void convert_mosaic_row(enum arrangement to, int parity, const struct plan *plan,
 			       const struct fixed_map *map, const struct fixed_rows *rows,
 			       int count)
 {
-	if (to == ARRANGE_MONO || map->way != FIXED_REORDERS)
-		convert_steps(ARRANGE_MOSAIC, to, FIXED_MIXES, false, parity, plan, map, rows,
-			      count);
-	else if (map->swapped != (rows->y[0] & 1))
-		convert_steps(ARRANGE_MOSAIC, to, FIXED_REORDERS, true, parity, plan, map, rows,
-			      count);
+	if (map->balances)
+		convert_mosaic_as(to, (struct mosaic_way){ parity, true }, plan, map, rows, count);
 	else
-		convert_steps(ARRANGE_MOSAIC, to, FIXED_REORDERS, false, parity, plan, map, rows,
-			      count);
+		convert_mosaic_as(to, (struct mosaic_way){ parity }, plan, map, rows, count);
 }
 
 INLINE void convert_between(enum arrangement from, enum arrangement to, const struct plan *plan,
@@ -258,14 +276,14 @@ INLINE void convert_between(enum arrangement from, enum arrangement to, const st
 	else if (from == ARRANGE_MOSAIC && !arrangement_is_subsampled(to))
 		convert_mosaic_row(to, 0, plan, map, rows, count);
 	else if (decodes && map->swapped)
-		convert_steps(from, to, FIXED_DECODES, true, -1, plan, map, rows, count);
+		convert_steps(from, to, FIXED_DECODES, true, ANY_ROW, plan, map, rows, count);
 	else if (decodes)
-		convert_steps(from, to, FIXED_DECODES, false, -1, plan, map, rows, count);
+		convert_steps(from, to, FIXED_DECODES, false, ANY_ROW, plan, map, rows, count);
 	else if (fixed_can_reorder(from, to) && map->way == FIXED_REORDERS)
-		convert_steps(from, to, FIXED_REORDERS, map->swapped && to != ARRANGE_MONO, -1,
+		convert_steps(from, to, FIXED_REORDERS, map->swapped && to != ARRANGE_MONO, ANY_ROW,
 			      plan, map, rows, count);
 	else
-		convert_steps(from, to, FIXED_MIXES, false, -1, plan, map, rows, count);
+		convert_steps(from, to, FIXED_MIXES, false, ANY_ROW, plan, map, rows, count);
 }
 
 INLINE void convert_from(enum arrangement from, const struct plan *plan,

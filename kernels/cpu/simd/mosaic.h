@@ -5,22 +5,22 @@
 #include "cpu/simd/real.h"
 #include "maths/demosaic.h"
 
-INLINE words balanced_words(struct linear level, words samples)
+INLINE words balanced_words(struct linear level, float white, words samples)
 {
-	struct linear map = { level.scale * BALANCED_WORD_MAX,
-			      level.offset * BALANCED_WORD_MAX + 0.5f };
+	struct linear map = { level.scale * white, level.offset * white + 0.5f };
 	whole half[2];
 
 	UNROLLED
 	for (int i = 0; i < 2; i++)
 		half[i] = real_to_whole(
 			real_min(linear_apply(map, whole_to_real(widen_groups(samples, i))),
-				 real_splat(BALANCED_WORD_MAX)));
+				 real_splat(white)));
 	return narrow_groups(half[0], half[1]);
 }
 
-INLINE void unpack_mosaic_steps(enum sample_type type, bool as_words, const struct plan *plan,
-				int y, struct stored_row in, struct mosaic_row out, int count)
+INLINE void unpack_mosaic_steps(enum sample_type type, bool as_words, float white,
+				const struct plan *plan, int y, struct stored_row in,
+				struct mosaic_row out, int count)
 {
 	const struct linear level[2] = { plan->mosaic.level[y & 1][0],
 					 plan->mosaic.level[y & 1][1] };
@@ -39,21 +39,22 @@ INLINE void unpack_mosaic_steps(enum sample_type type, bool as_words, const stru
 					      words_to_real(type, pairs.at[parity][0], half))));
 			else if (!half)
 				STORE(out.parity[parity] + step * REAL_LANES,
-				      balanced_words(level[parity], pairs.at[parity][0]));
+				      balanced_words(level[parity], white, pairs.at[parity][0]));
 		}
 	}
 }
 
-static void unpack_mosaic(const struct plan *plan, bool as_words, int y,
-			  const struct stored_row *in, const struct mosaic_row *out, int count)
+static void unpack_mosaic(const struct plan *plan, int word_max, int y, const struct stored_row *in,
+			  const struct mosaic_row *out, int count)
 {
 	switch (plan->in.sample) {
-#define X(arrangement, sample)                                                                  \
-	case SAMPLE_##sample:                                                                   \
-		if (as_words)                                                                   \
-			unpack_mosaic_steps(SAMPLE_##sample, true, plan, y, *in, *out, count);  \
-		else                                                                            \
-			unpack_mosaic_steps(SAMPLE_##sample, false, plan, y, *in, *out, count); \
+#define X(arrangement, sample)                                                                     \
+	case SAMPLE_##sample:                                                                      \
+		if (word_max)                                                                      \
+			unpack_mosaic_steps(SAMPLE_##sample, true, (float)word_max, plan, y, *in,  \
+					    *out, count);                                          \
+		else                                                                               \
+			unpack_mosaic_steps(SAMPLE_##sample, false, 1, plan, y, *in, *out, count); \
 		break;
 		MOSAIC_STORAGES(X)
 #undef X

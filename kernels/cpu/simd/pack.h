@@ -81,17 +81,19 @@ INLINE void pack_wide(enum sample_type type, int channels, const struct packer *
 
 INLINE void pack_colour_bytes(int channels, const struct packer *packer, size_t x)
 {
-	whole pixels[STEP_VECTORS] = {};
+	uint8_t *to = packer->out[0].plane[0] + x * channels;
+	whole sample[STEP_VECTORS][4];
 
 	UNROLLED
 	for (int i = 0; i < STEP_VECTORS * channels; i++) {
 		int vector = i / channels, channel = i % channels;
-		whole sample = real_to_whole(
-			finished(packer, 0, channel, x + (size_t)vector * REAL_LANES));
 
-		pixels[vector] |= (whole)((unsigned_ints)sample << 8 * channel);
+		sample[vector][channel] = real_to_whole(
+			real_min(mapped(packer, 0, channel, x + (size_t)vector * REAL_LANES),
+				 real_splat(UINT8_MAX)));
 	}
-	store_pixel_words(&packer->out[0], x, channels, pixels);
+	prefetch_ahead(&packer->out[0], to, (size_t)STEP * channels);
+	store_colour_bytes(to, channels, sample);
 }
 
 /* One value for each pair of pixels. */

@@ -39,7 +39,7 @@ static void weighted_sum(const float *const *rows, const float *weights, int ter
 		sum_rows(rows, weights, 4, out, count);
 }
 
-INLINE void resample_channels(struct row_taps taps, int channels, struct real_row in,
+INLINE void resample_channels(struct row_taps taps, bool narrow, int channels, struct real_row in,
 			      struct real_row out)
 {
 	size_t term = 0;
@@ -54,23 +54,35 @@ INLINE void resample_channels(struct row_taps taps, int channels, struct real_ro
 			UNROLLED
 			for (int channel = 0; channel < channels; channel++) {
 				const float *window = in.channel[channel] + taps.window[term];
+				real first = LOAD(real, window);
 
-				sum[channel] += PICK(LOAD(real, window),
-						     LOAD(real, window + REAL_LANES), pick) *
-						weight;
+				sum[channel] +=
+					(narrow ? PICK(first, first, pick)
+						: PICK(first, LOAD(real, window + REAL_LANES),
+						       pick)) *
+					weight;
 			}
 		}
 		store_pixel(&out, vector * REAL_LANES, channels, sum);
 	}
 }
 
+INLINE void resample_windows(const struct row_taps *taps, bool narrow, int channels,
+			     const struct real_row *in, const struct real_row *out)
+{
+	if (channels == 1)
+		resample_channels(*taps, narrow, 1, *in, *out);
+	else if (channels <= 3)
+		resample_channels(*taps, narrow, 3, *in, *out);
+	else
+		resample_channels(*taps, narrow, 4, *in, *out);
+}
+
 static void resample(const struct row_taps *taps, int channels, const struct real_row *in,
 		     const struct real_row *out)
 {
-	if (channels == 1)
-		resample_channels(*taps, 1, *in, *out);
-	else if (channels <= 3)
-		resample_channels(*taps, 3, *in, *out);
+	if (taps->narrow)
+		resample_windows(taps, true, channels, in, out);
 	else
-		resample_channels(*taps, 4, *in, *out);
+		resample_windows(taps, false, channels, in, out);
 }

@@ -175,31 +175,76 @@ INLINE void store_single_pixel(uint8_t *step, size_t i, size_t pixel_bytes, uint
 	memcpy(step + i * pixel_bytes, &pixel, i < STEP - 1 ? sizeof(pixel) : pixel_bytes);
 }
 
-/* The step at pixel @x, from one 32-bit lane for each pixel of three or four bytes. */
-INLINE void store_pixel_words(const struct stored_row *row, size_t x, int channels,
-			      const whole pixels[STEP_VECTORS])
+#if SHUFFLES_BYTES
+/* Each group's four pixels, from its start. Narrowing turns negative samples to 0. */
+INLINE bytes join_channels(int channels, const whole sample[4])
 {
-	uint8_t *to = row->plane[0] + x * channels;
-	ints byte = REAL_INDEX % 4 * 4;
-	ints closed_up = (byte * 4 / 3 | (byte + 1) * 4 / 3 << 8 | (byte + 2) * 4 / 3 << 16 |
-			  (byte + 3) * 4 / 3 << 24) &
-			 0x0f0f0f0f;
+	bytes planar = narrow_words(narrow_groups(sample[0], sample[1]),
+				    narrow_groups(sample[2], sample[channels - 1]));
+	ints order = {};
 
-	prefetch_ahead(row, to, (size_t)STEP * channels);
-	if (channels == 3 && !SHUFFLES_BYTES) {
-		UNROLLED
-		for (size_t i = 0; i < STEP; i++)
-			store_single_pixel(to, i, 3, pixels[i / REAL_LANES][i % REAL_LANES]);
-		return;
-	}
 	UNROLLED
-	for (int i = 0; i < channels; i++) {
-		real vector = (real)pixels[i];
+	for (int i = 0; i < 4; i++) {
+		ints byte = REAL_INDEX % 4 * 4 + i;
 
-		if (channels == 3)
-			vector = PICK((real)shuffle_groups((bytes)pixels[i], (bytes)closed_up),
-				      (real)shuffle_groups((bytes)pixels[i + 1], (bytes)closed_up),
-				      (REAL_INDEX + i * REAL_LANES) * 4 / 3 - i * REAL_LANES);
-		STORE(to + (size_t)i * VECTOR_BYTES, vector);
+		order |= (byte % channels * 4 + byte / channels) << 8 * i;
+	}
+	return shuffle_groups(planar, order);
+}
+
+/* Leaves out the last four bytes of each group. Only wide vectors gain by closing up first. */
+INLINE void store_three_quarters(uint8_t *to, const ints vector[STEP_VECTORS])
+{
+	typedef int32_t group __attribute__((vector_size(16)));
+	constexpr size_t groups = (size_t)STEP_VECTORS * GROUPS;
+
+	UNROLLED
+	for (int i = 0; GROUPS > 2 && i < 3; i++)
+		STORE(to + (size_t)i * VECTOR_BYTES,
+		      PICK((real)vector[i], (real)vector[i + 1],
+			   (REAL_INDEX + i * REAL_LANES) * 4 / 3 - i * REAL_LANES));
+	UNROLLED
+	for (size_t i = 0; GROUPS <= 2 && i < groups; i++) {
+		ints own = vector[i / GROUPS];
+		group part = i % GROUPS ? __builtin_shufflevector(own, own, LANES_4(REAL_LANES - 4))
+					: __builtin_shufflevector(own, own, LANES_4(0));
+
+		if (i < groups - 1) {
+			STORE(to + 12 * i, part);
+		} else {
+			STORE(to + 12 * i, __builtin_shufflevector(part, part, 0, 1));
+			STORE(to + 12 * i + 8, (int32_t)part[2]);
+		}
 	}
 }
+
+/* A step of pixels of three or four bytes, from samples of at most 255. */
+INLINE void store_colour_bytes(uint8_t *to, int channels, const whole sample[STEP_VECTORS][4])
+{
+	ints joined[STEP_VECTORS];
+
+	UNROLLED
+	for (size_t i = 0; i < STEP_VECTORS; i++) {
+		joined[i] = (ints)join_channels(channels, sample[i]);
+		if (channels == 4)
+			STORE(to + i * VECTOR_BYTES, (ints)joined[i]);
+	}
+	if (channels == 3)
+		store_three_quarters(to, joined);
+}
+#else
+INLINE void store_colour_bytes(uint8_t *to, int channels, const whole sample[STEP_VECTORS][4])
+{
+	unsigned_ints pixels[STEP_VECTORS] = {};
+
+	UNROLLED
+	for (int i = 0; i < STEP_VECTORS * channels; i++) {
+		whole value = sample[i / channels][i % channels];
+
+		pixels[i / channels] |= (unsigned_ints)(value & (value > 0)) << i % channels * 8;
+	}
+	UNROLLED
+	for (size_t i = 0; i < STEP; i++)
+		store_single_pixel(to, i, channels, pixels[i / REAL_LANES][i % REAL_LANES]);
+}
+#endif

@@ -16,6 +16,7 @@
 		       : MM(unpacklo_epi16)((INTEGERS)(value), (INTEGERS){})))
 #define narrow_groups(first, second) \
 	((words)MM(packus_epi32)((INTEGERS)(first), (INTEGERS)(second)))
+#define narrow_words(first, second) ((bytes)MM(packus_epi16)((INTEGERS)(first), (INTEGERS)(second)))
 #define widen_halves(value, half) ((real)MM(cvtph_ps)(HALF_OF(value, half)))
 #define narrow_halves(first, second)                                        \
 	((words)JOIN_HALVES(MM(cvtps_ph)(first, _MM_FROUND_TO_NEAREST_INT), \
@@ -24,7 +25,5 @@
 #define join_bytes join_bytes
 INLINE words join_bytes(words low, words high)
 {
-	bytes apart = (bytes)MM(packus_epi16)((INTEGERS)low, (INTEGERS)high);
-
-	return (words)shuffle_groups(apart, WORD_INDEX % 8 * 0x101 + 0x800);
+	return (words)shuffle_groups(narrow_words(low, high), WORD_INDEX % 8 * 0x101 + 0x800);
 }
