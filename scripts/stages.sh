@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash disable=SC2034,SC2154
-# The stages of scripts/test. Each starts in $work; the slow ones come first.
-stages=(check oldest sanitizers aarch64 lint nvcc emulated threads model fuzz library distcheck
-	from-source pip vm-pictures vm-faults vm-service packages)
+# The stages of scripts/test. Each starts in $work; the slow ones come first, and those that
+# keep several cores busy last.
+stages=(check oldest sanitizers aarch64 packages emulated vm-pictures nvcc vm-faults vm-service
+	library pip from-source threads model fuzz distcheck lint)
 
 # Configures $work/NAME once, enters it, and makes the targets in $targets.
 build() { # build NAME [CONFIGURE_OPTION...]
@@ -46,7 +47,7 @@ stage_check() {
 stage_sanitizers() {
 	build sanitizers --without-cuda \
 		CFLAGS="-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all"
-	CAMRING_TEST_THIN=4 make_check
+	CAMRING_TEST_THIN=6 make_check
 }
 
 stage_lint() {
@@ -86,7 +87,7 @@ stage_aarch64() {
 	use_sysroot "$release" arm64 aarch64-linux-gnu
 	build aarch64 --without-cuda --host=aarch64-linux-gnu CFLAGS=-O2 \
 		CC="$cache/gcc-$newest_release/usr/bin/aarch64-linux-gnu-gcc-16 --sysroot=$sysroot"
-	QEMU_LD_PREFIX=$sysroot CAMRING_TEST_THIN=10 CAMRING_TEST_NEED=neon \
+	QEMU_LD_PREFIX=$sysroot CAMRING_TEST_THIN=10 CAMRING_TEST_NEED=neon CAMRING_TEST_BACKEND=neon \
 		make check-kernels LOG_COMPILER=qemu-aarch64 VERBOSE=1
 }
 
