@@ -3,7 +3,7 @@
 # The stages of scripts/test. Each starts in $work; the slow ones come first, and those that
 # keep several cores busy last.
 stages=(check oldest sanitizers aarch64 packages emulated vm-pictures nvcc vm-faults vm-service
-	library pip from-source threads model fuzz distcheck lint)
+	lint library pip from-source threads model fuzz distcheck)
 
 # Configures $work/NAME once, enters it, and makes the targets in $targets.
 build() { # build NAME [CONFIGURE_OPTION...]
