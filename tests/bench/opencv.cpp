@@ -19,7 +19,7 @@ static const struct opencv_call {
 } calls[] = {
 	{ "yuyv", "rgb8 rgb32f tensor linear doubled area crop flip rotate undistort", CV_8UC2,
 	  COLOR_YUV2RGB_YUYV },
-	{ "yuyv", "sobel", CV_8UC2, COLOR_YUV2GRAY_YUYV },
+	{ "yuyv", "sobel gray-area gray-affine", CV_8UC2, COLOR_YUV2GRAY_YUYV },
 	{ "yuyv", "bgr8", CV_8UC2, COLOR_YUV2BGR_YUYV },
 	{ "yuyv", "rgba8", CV_8UC2, COLOR_YUV2RGBA_YUYV },
 	{ "yuyv", "bgra8", CV_8UC2, COLOR_YUV2BGRA_YUYV },

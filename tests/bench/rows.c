@@ -77,6 +77,8 @@ static const struct row further_operations[] = {
 	OPERATION("rgb8", "rgb8", "nearest", "size=1280x720 interpolation=nearest"),
 	OPERATION("rgb8", "rgb8", "enlarged", "crop=0,0,320x180 size=1920x1080 interpolation=linear"),
 	OPERATION("yuyv", "rgb8", "doubled", "crop=0,0,320x240 size=640x480 interpolation=linear"),
+	OPERATION("yuyv", "gray8", "gray-area", "size=640x360"),
+	OPERATION("yuyv", "gray8", "gray-affine", AFFINE " interpolation=linear"),
 	OPERATION("gray16", "gray16", "linear", "size=1280x720 interpolation=linear"),
 	OPERATION("nv12", "nv12", "scaled", "size=1280x720"),
 	OPERATION("rgb8", "rgb8", "perspective",

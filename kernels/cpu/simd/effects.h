@@ -32,8 +32,8 @@ static void shade_row(const struct plan *plan, int y, const float *coverage,
 		shade_pixels(plan, MEANS_COLOUR, 3, y, NULL, *row, count);
 	else if (is_colour)
 		shade_pixels(plan, MEANS_COLOUR, 4, y, coverage, *row, count);
-	else if (plan->effects.meaning == MEANS_FLOW)
-		shade_pixels(plan, MEANS_FLOW, 4, y, coverage, *row, count);
+	else if (plan->effects.meaning == MEANS_FLOW && !coverage && !plan->effects.has_holes)
+		shade_pixels(plan, MEANS_FLOW, 4, y, NULL, *row, count);
 	else
 		shade_pixels(plan, plan->effects.meaning, 4, y, coverage, *row, count);
 }

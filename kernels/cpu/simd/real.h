@@ -47,7 +47,7 @@ INLINE void load_reals(enum arrangement arrangement, enum sample_type type, cons
 	}
 }
 
-INLINE void unpack_steps(enum arrangement arrangement, enum sample_type type,
+INLINE void unpack_steps(enum arrangement arrangement, enum sample_type type, int channels,
 			 const struct plan *plan, struct stored_row in, struct real_row out,
 			 int count)
 {
@@ -56,20 +56,31 @@ INLINE void unpack_steps(enum arrangement arrangement, enum sample_type type,
 
 		load_reals(arrangement, type, plan, &in, step, &reals);
 		UNROLLED
-		for (int i = 0; i < arrangement_channels(arrangement) * STEP_VECTORS; i++)
+		for (int i = 0; i < channels * STEP_VECTORS; i++)
 			STORE(out.channel[i / STEP_VECTORS] +
 				      (step * STEP_VECTORS + i % STEP_VECTORS) * REAL_LANES,
 			      reals.at[i / STEP_VECTORS][i % STEP_VECTORS]);
 	}
 }
 
+INLINE void unpack_as(enum arrangement arrangement, enum sample_type type, const struct plan *plan,
+		      const struct stored_row *in, const struct real_row *out, int count)
+{
+	if (arrangement_is_subsampled(arrangement) && takes_luma_alone(plan))
+		unpack_steps(arrangement_planes(arrangement) > 1 ? ARRANGE_MONO : arrangement, type,
+			     1, plan, *in, *out, count);
+	else
+		unpack_steps(arrangement, type, arrangement_channels(arrangement), plan, *in, *out,
+			     count);
+}
+
 static void unpack(const struct plan *plan, const struct stored_row *in, const struct real_row *out,
 		   int count)
 {
 	switch (side_class(&plan->in)) {
-#define X(arrangement, sample)                                                                \
-	case STORAGE_NAMED(arrangement, sample):                                              \
-		unpack_steps(ARRANGE_##arrangement, SAMPLE_##sample, plan, *in, *out, count); \
+#define X(arrangement, sample)                                                           \
+	case STORAGE_NAMED(arrangement, sample):                                         \
+		unpack_as(ARRANGE_##arrangement, SAMPLE_##sample, plan, in, out, count); \
 		break;
 		INPUT_STORAGES(X)
 #undef X
