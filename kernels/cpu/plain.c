@@ -212,21 +212,35 @@ static void convert_rows(struct plain_band *band, const int y[2], int count)
 		convert_in_place(band, width - step, y, count, step); /* some pixels twice */
 	else if (width % step)
 		convert_end(band, width & -step, y, count);
-	if (band->map->cuts)
-		band->frame->stages->cut_bytes(
-			band->map->cut,
-			row_at(&band->frame->plan->out, band->frame->output, 0, y[0]).plane[0],
-			width);
+}
+
+/* With four channels, alpha may need filling in. */
+static bool only_copies(const struct plan *plan, const struct fixed_map *map)
+{
+	return plan->source == SOURCE_PIXELS && plan->in.arrangement == plan->out.arrangement &&
+	       (plan->in.arrangement == ARRANGE_MONO || plan->in.arrangement == ARRANGE_TRIPLE) &&
+	       map->way == FIXED_REORDERS && !map->swapped && !map->mirrored;
 }
 
 void plain_convert(const struct cpu_frame *frame, const struct fixed_map *map,
 		   struct row_source *source, int top, int bottom)
 {
-	int count = output_rows_per_chroma(frame->plan->out.arrangement);
+	const struct plan_side *out = &frame->plan->out;
+	int count = output_rows_per_chroma(out->arrangement);
+	bool copies = only_copies(frame->plan, map);
 	struct plain_band band = { frame, map, source };
 
 	if (map->balances)
 		row_source_forget(source);
-	for (int y = top; y < bottom; y += count)
-		convert_rows(&band, (int[]){ y, MIN(y + count, bottom) - 1 }, count);
+	for (int y = top; y < bottom; y += count) {
+		uint8_t *row = row_at(out, frame->output, 0, y).plane[0];
+		const uint8_t *ready = copies ? input_at(&band, 0, y).plane[0] : row;
+
+		if (!copies)
+			convert_rows(&band, (int[]){ y, MIN(y + count, bottom) - 1 }, count);
+		if (map->cuts)
+			frame->stages->cut_bytes(map->cut, ready, row, out->width);
+		else if (copies)
+			memcpy(row, ready, side_bytes(out, 0, out->width));
+	}
 }

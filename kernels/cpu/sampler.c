@@ -143,7 +143,9 @@ void sampler_tables_init(struct sampler_tables *tables, const struct plan *plan,
 	tables->first_column = sampler->x.first & -LONGEST_STEP;
 	tables->columns = sampler->x.last + 1 - tables->first_column;
 	if (sampler->sampling == SAMPLING_AXES) {
-		if (stages->sample_bytes && !goes_across_first(sampler))
+		/* Floats wait for memory, which the byte sampler hides. */
+		if (stages->sample_bytes &&
+		    (!goes_across_first(sampler) || sample_is_float(plan->out.sample)))
 			byte_sampler_init(&tables->bytes, plan, stages->step / 4,
 					  upright_width(sampler), upright_height(sampler), scratch);
 		plan_across(&tables->across, sampler, stages->step / 4, scratch);

@@ -178,8 +178,8 @@ struct cpu_stages {
 
 	void (*convert_fixed)(const struct plan *plan, const struct fixed_map *map,
 			      const struct fixed_rows *rows, int count);
-	/* In place, on exactly @size bytes. */
-	void (*cut_bytes)(uint8_t cut, uint8_t *row, size_t size);
+	/* Exactly @size bytes. @to may be @from. */
+	void (*cut_bytes)(uint8_t cut, const uint8_t *from, uint8_t *to, size_t size);
 
 	void (*unpack)(const struct plan *plan, const struct stored_row *in,
 		       const struct real_row *out, int count);

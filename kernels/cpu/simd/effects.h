@@ -38,14 +38,14 @@ static void shade_row(const struct plan *plan, int y, const float *coverage,
 		shade_pixels(plan, plan->effects.meaning, 4, y, coverage, *row, count);
 }
 
-static void cut_bytes(uint8_t cut, uint8_t *row, size_t size)
+static void cut_bytes(uint8_t cut, const uint8_t *from, uint8_t *to, size_t size)
 {
 	size_t at = 0;
 
 	for (; at + VECTOR_BYTES <= size; at += VECTOR_BYTES)
-		STORE(row + at, LOAD(bytes, row + at) > cut);
+		STORE(to + at, LOAD(bytes, from + at) > cut);
 	for (; at < size; at++)
-		row[at] = row[at] > cut ? 255 : 0;
+		to[at] = from[at] > cut ? 255 : 0;
 }
 
 static void fill(const float colour[4], const struct real_row *shared_out, int count)
