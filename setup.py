@@ -10,22 +10,30 @@ from setuptools import Extension, setup  # type: ignore[import-untyped,unused-ig
 
 VERSION = re.findall(r"AC_INIT\(\[camring\], \[(.+?)\]", Path("configure.ac").read_text())[0]
 FOLDERS = ["lib/common", "lib/ring", "lib/reader", "lib/python/native"]
+# For VideoCapture's conversion to BGR.
+KERNELS = {
+    "plan": ["colour", "sides"],
+    "cpu": "band byte-sampler composer keeper packing plain sampler scratch source".split(),
+}
 
 # Not the compiler that built Python, which may be older than GCC 16.
 os.environ.setdefault("CC", "gcc")
 
 native = Extension(
     "camring._native",
-    sources=[*(c for at in FOLDERS for c in sorted(glob(f"{at}/*.c"))), "kernels/plan/colour.c"],
+    sources=[
+        *(c for at in FOLDERS for c in sorted(glob(f"{at}/*.c"))),
+        *(f"kernels/{at}/{name}.c" for at, names in KERNELS.items() for name in names),
+    ],
     depends=sorted(glob("lib/**/*.h", recursive=True) + glob("kernels/**/*.h", recursive=True)),
     include_dirs=["lib", "kernels"],
     define_macros=[("_GNU_SOURCE", "1"), ("PACKAGE_VERSION", f'"{VERSION}"')],
     extra_compile_args=[
         "-std=gnu23",
         "-fzero-init-padding-bits=all",
-        "-O3",
+        "-O2",
+        "-g1",
         "-fvisibility=hidden",
-        "-fno-trapping-math",
     ],
     extra_link_args=["-pthread", "-Wl,--version-script=lib/python/native/exports.map"],
     libraries=["dl", "m"],

@@ -28,6 +28,7 @@ libkernels_la_SOURCES = \
 	kernels/cpu/sampler.h \
 	kernels/cpu/scratch.c \
 	kernels/cpu/scratch.h \
+	kernels/cpu/simd/avx2.h \
 	kernels/cpu/simd/bilinear.h \
 	kernels/cpu/simd/bytes.h \
 	kernels/cpu/simd/effects.h \
@@ -35,6 +36,7 @@ libkernels_la_SOURCES = \
 	kernels/cpu/simd/fixed.h \
 	kernels/cpu/simd/interleave.h \
 	kernels/cpu/simd/mosaic.h \
+	kernels/cpu/simd/neon.h \
 	kernels/cpu/simd/pack.h \
 	kernels/cpu/simd/primitives.h \
 	kernels/cpu/simd/real.h \
@@ -95,6 +97,8 @@ libkernels_la_SOURCES = \
 	kernels/plan/planner.h \
 	kernels/plan/scene.c \
 	kernels/plan/scene.h \
+	kernels/plan/sides.c \
+	kernels/plan/sides.h \
 	kernels/plan/survey.c \
 	kernels/plan/survey.h \
 	kernels/settings/keys.c \

@@ -7,17 +7,6 @@
 #include "draw/mask.h"
 #include "plan/planner.h"
 
-struct camring_image camring_image_at(const struct camring_picture *picture, const void *data)
-{
-	struct camring_image image = {};
-
-	for (unsigned plane = 0; plane < picture->planes; plane++) {
-		image.data[plane] = (uint8_t *)data + picture->offset[plane];
-		image.stride[plane] = picture->stride[plane];
-	}
-	return image;
-}
-
 int camring_pipeline_new(struct camring_engine *engine, const struct camring_settings *settings,
 			 struct camring_pipeline **out, struct camring_error *error)
 {

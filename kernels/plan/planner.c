@@ -1,35 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "plan/planner.h"
 
-#include "common/picture.h"
 #include "draw/mask.h"
 #include "plan/colour.h"
 #include "plan/effects.h"
 #include "plan/framing.h"
-
-static struct plan_side side_of(const struct camring_picture *picture)
-{
-	const struct format *format = format_get(picture->format);
-
-	return (struct plan_side){
-		.arrangement = picture_arrangement(picture),
-		.sample = format->sample,
-		.width = (int)picture->width,
-		.height = (int)picture->height,
-		.planes = (int)picture->planes,
-		.chroma_row_shift = format->half_height,
-	};
-}
-
-void plan_input(struct plan *plan, const struct input_settings *input,
-		const struct camring_picture *picture)
-{
-	*plan = (struct plan){
-		.in = side_of(picture),
-		.shift = (uint32_t)number_or(&input->shift, 0, input->format->shift),
-		.mask = (1u << MIN(picture->bits, 16)) - 1,
-	};
-}
+#include "plan/sides.h"
 
 void plan_pipeline(struct plan *plan, struct follower *follower,
 		   const struct camring_settings *settings, const struct camring_picture *in,
@@ -40,7 +16,7 @@ void plan_pipeline(struct plan *plan, struct follower *follower,
 
 	framing_plan(settings, &framing, NULL);
 	plan_input(plan, &settings->input, in);
-	plan->out = side_of(out);
+	plan->out = plan_side_of(out);
 	plan->sampler = framing.sampler;
 	if (developed)
 		develop_plan(&follower->developer, plan, settings, framing.shrink);

@@ -29,6 +29,21 @@ def test_converted_streams_give_bgr(camringd):
         assert_bars(name)
 
 
+@pytest.mark.parametrize("width", [1, 31, 67, 1091])
+def test_every_pixel_of_every_layout_is_right(camringd, width):
+    picture = np.random.RandomState(width).randint(0, 256, (3, width, 3)).astype(np.uint8)
+    picture.tofile(camringd.folder / ".clip")
+    streams = {
+        f"{name}-{layout}": f"format = {name}\nlayout = {layout}"
+        for name in "rgb8 bgra8 bgr16 rgba16 rgb16f bgra32f".split()
+        for layout in ("hwc", "chw")
+    }
+    camera = f"[camera a]\ndevice = file:.clip\nformat = bgr8\nsize = {width}x3\nfps = 200"
+    camringd("\n".join([camera, *(f"[stream {name}]\n{keys}" for name, keys in streams.items())]))
+    for name in streams:
+        assert np.array_equal(camring.VideoCapture(name).read()[1], picture), name
+
+
 @pytest.mark.parametrize(
     "keys",
     [

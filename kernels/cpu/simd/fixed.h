@@ -290,9 +290,10 @@ INLINE void convert_from(enum arrangement from, const struct plan *plan,
 			 const struct fixed_map *map, const struct fixed_rows *rows, int count)
 {
 	switch (plan->out.arrangement) {
-#define X(to, sample)                                                        \
-	case ARRANGE_##to:                                                   \
-		convert_between(from, ARRANGE_##to, plan, map, rows, count); \
+#define X(to, sample)                                                                \
+	case ARRANGE_##to:                                                           \
+		if (WRITES(STORAGE_NAMED(to, sample)))                               \
+			convert_between(from, ARRANGE_##to, plan, map, rows, count); \
 		break;
 		FIXED_OUTPUTS(X)
 #undef X

@@ -168,6 +168,8 @@ static void pack_plane(int storage, enum pack_way way, const struct channel_map 
 	switch (storage) {
 #define X(arrangement, sample)                                                                     \
 	case STORAGE_NAMED(arrangement, sample):                                                   \
+		if (!WRITES(STORAGE_NAMED(arrangement, sample)))                                   \
+			break;                                                                     \
 		if (way == PACK_MIXED)                                                             \
 			pack_steps(ARRANGE_##arrangement, SAMPLE_##sample, PACK_MIXED, map, in,    \
 				   out, count);                                                    \

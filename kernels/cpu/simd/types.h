@@ -21,6 +21,11 @@
 #endif
 #define REAL_INLINE INLINE
 
+/* The includer may leave out the loops for outputs that it never asks for. */
+#ifndef WRITES
+#define WRITES(storage) true
+#endif
+
 typedef uint8_t bytes __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint8_t half_bytes __attribute__((vector_size(VECTOR_BYTES / 2)));
 typedef int16_t words __attribute__((vector_size(VECTOR_BYTES)));
