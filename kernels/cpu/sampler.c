@@ -123,7 +123,7 @@ static void plan_across(struct row_taps *taps, const struct plan_sampler *sample
 	taps->narrow = count_terms(sampler, lanes, (struct row_taps){ .narrow = true }) == terms;
 	/* Loads that straddle cache lines make a term about a third slower. */
 	taps->aligned = !taps->narrow && 3 * aligned_terms < 4 * terms;
-	terms = count_terms(sampler, lanes, *taps);
+	terms = taps->aligned ? aligned_terms : terms;
 	taps->vectors = DIV_ROUND_UP(upright_width(sampler), lanes);
 	taps->end = scratch_take(scratch, taps->vectors * sizeof(*taps->end));
 	taps->window = scratch_take(scratch, terms * sizeof(*taps->window));

@@ -242,16 +242,9 @@ static inline size_t row_blocks(const struct plan_sampler *sampler)
 	       sampler->subsamples;
 }
 
-static inline bool takes_luma_alone(const struct plan *plan)
-{
-	return arrangement_is_subsampled(plan->in.arrangement) &&
-	       plan->out.arrangement == ARRANGE_MONO && plan->colour.row[0][1] == 0 &&
-	       plan->colour.row[0][2] == 0;
-}
-
 static inline int sampled_channels(const struct plan *plan)
 {
-	if (takes_luma_alone(plan))
+	if (plan_takes_luma_alone(plan))
 		return 1;
 	return plan->source != SOURCE_PIXELS
 		       ? 3

@@ -166,6 +166,13 @@ SHARED_INLINE bool plan_only_converts(const struct plan *plan)
 	return plan->sampler.sampling == SAMPLING_NONE && !plan_has_effects(plan);
 }
 
+SHARED_INLINE bool plan_takes_luma_alone(const struct plan *plan)
+{
+	return arrangement_is_subsampled(plan->in.arrangement) &&
+	       plan->out.arrangement == ARRANGE_MONO && plan->colour.row[0][1] == 0 &&
+	       plan->colour.row[0][2] == 0;
+}
+
 SHARED_INLINE int side_class(const struct plan_side *side)
 {
 	return STORAGE_CLASS(side->arrangement, side->sample);

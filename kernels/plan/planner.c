@@ -23,8 +23,7 @@ void plan_pipeline(struct plan *plan, struct follower *follower,
 	colour_plan(plan, settings, in, out, developed);
 	effects_plan(plan, settings, in, &framing.geometry.lens);
 	follower->masked = masks_extents(&settings->input);
-	plan->first_plane_only = plan->in.planes > 1 && plan->out.arrangement == ARRANGE_MONO &&
-				 plan->colour.row[0][1] == 0 && plan->colour.row[0][2] == 0;
+	plan->first_plane_only = plan->in.planes > 1 && plan_takes_luma_alone(plan);
 	follower->ranges = effects_range_is_automatic(settings);
 }
 

@@ -66,7 +66,7 @@ INLINE void unpack_steps(enum arrangement arrangement, enum sample_type type, in
 INLINE void unpack_as(enum arrangement arrangement, enum sample_type type, const struct plan *plan,
 		      const struct stored_row *in, const struct real_row *out, int count)
 {
-	if (arrangement_is_subsampled(arrangement) && takes_luma_alone(plan))
+	if (arrangement_is_subsampled(arrangement) && plan_takes_luma_alone(plan))
 		unpack_steps(arrangement_planes(arrangement) > 1 ? ARRANGE_MONO : arrangement, type,
 			     1, plan, *in, *out, count);
 	else
