@@ -9,7 +9,7 @@ void composer_init(struct composer *composer, const struct sampler_tables *table
 	row_sampler_init(&composer->sampler, tables, plan, scratch);
 	if (!is_filtered(plan))
 		return;
-	for (int i = 0; i <= 2 * radius; i++)
+	for (int i = 0; i < KEPT_SHADED_ROWS(radius); i++)
 		composer->shaded[i] = scratch_row(scratch, width);
 	composer->between[0] = scratch_floats(scratch, width);
 	composer->between[1] = scratch_floats(scratch, width);
@@ -36,10 +36,13 @@ static void shade_into(struct composer *composer, const struct cpu_frame *frame,
 				 plan->sampler.picture.width);
 }
 
+/* Rows past the picture's edges are mirrored. */
 static const struct real_row *shaded_row(struct composer *composer, const struct cpu_frame *frame,
 					 int y)
 {
-	int slot = y % (2 * frame->plan->effects.filter.radius + 1);
+	y = mirror(y, frame->plan->sampler.picture.height);
+
+	int slot = y % KEPT_SHADED_ROWS(frame->plan->effects.filter.radius);
 
 	if (composer->shaded_y[slot] != y)
 		shade_into(composer, frame, y, &composer->shaded[slot]);
@@ -47,40 +50,61 @@ static const struct real_row *shaded_row(struct composer *composer, const struct
 	return &composer->shaded[slot];
 }
 
+static void sobel_into(struct composer *composer, const struct cpu_frame *frame, int y,
+		       const struct real_row *out)
+{
+	const struct plan *plan = frame->plan;
+	const struct plan_filter *filter = &plan->effects.filter;
+	const float *rows[2 * MAX_FILTER_RADIUS + 1];
+
+	for (int channel = 0; channel < colour_channels(plan); channel++) {
+		for (int i = 0; i <= 2 * filter->radius; i++)
+			rows[i] = shaded_row(composer, frame, y + i - filter->radius)
+					  ->channel[channel];
+		frame->stages->sobel_row(filter, rows, composer->between, out->channel[channel],
+					 plan->sampler.picture.width);
+	}
+}
+
+/* The first row of a pass starts from nothing, with a blank row leaving for each that enters. */
+static void box_into(struct composer *composer, const struct cpu_frame *frame, int y,
+		     const struct real_row *out)
+{
+	const struct plan *plan = frame->plan;
+	int radius = plan->effects.filter.radius, width = plan->sampler.picture.width;
+	bool starts = composer->running_y != y;
+
+	for (int channel = 0; channel < colour_channels(plan); channel++) {
+		float *columns = composer->running.channel[channel];
+		const float *leaving =
+			starts ? memset(composer->between[0], 0, width * sizeof(float))
+			       : shaded_row(composer, frame, y - radius - 1)->channel[channel];
+
+		if (starts)
+			memset(columns, 0, width * sizeof(float));
+		for (int row = starts ? y - radius : y + radius; row <= y + radius; row++)
+			frame->stages->box_move(radius,
+						shaded_row(composer, frame, row)->channel[channel],
+						leaving, columns, width);
+		frame->stages->box_row(&plan->effects.filter, columns, composer->between[1],
+				       out->channel[channel], width);
+	}
+	composer->running_y = y + 1;
+}
+
 /* A threshold alone is a box with no radius. */
 static void filter_into(struct composer *composer, const struct cpu_frame *frame, int y,
 			const struct real_row *out)
 {
 	const struct plan *plan = frame->plan;
-	struct rectangle picture = plan->sampler.picture;
-	const struct plan_filter *filter = &plan->effects.filter;
-	int radius = filter->radius;
-	const float *rows[4][KEPT_SHADED_ROWS];
 
-	for (int i = 0; i <= 2 * radius; i++) {
-		const struct real_row *row =
-			shaded_row(composer, frame, mirror(y + i - radius, picture.height));
-
-		for (int channel = 0; channel < 4; channel++)
-			rows[channel][i] = row->channel[channel];
-	}
-	for (int channel = 0; channel < colour_channels(plan); channel++) {
-		float *running = composer->running.channel[channel];
-
-		if (filter->gradient) {
-			frame->stages->sobel_row(filter, rows[channel], composer->between,
-						 out->channel[channel], picture.width);
-			continue;
-		}
-		if (composer->running_y != y)
-			frame->stages->box_start(rows[channel], radius, running, picture.width);
-		frame->stages->box_row(filter, rows[channel], running, composer->between,
-				       out->channel[channel], picture.width);
-	}
-	composer->running_y = y + 1;
+	if (plan->effects.filter.gradient)
+		sobel_into(composer, frame, y, out);
+	else
+		box_into(composer, frame, y, out);
 	if (shaded_channels(plan) == 4)
 		memcpy(out->channel[3], shaded_row(composer, frame, y)->channel[3],
-		       picture.width * sizeof(float));
+		       plan->sampler.picture.width * sizeof(float));
 }
 
 /* Onto @count pixels of row @y from @x. */

@@ -4,16 +4,17 @@
 
 #include "cpu/sampler.h"
 
-#define KEPT_SHADED_ROWS (2 * MAX_FILTER_RADIUS + 1)
+/* Those under a filter, and the one that has just left it. */
+#define KEPT_SHADED_ROWS(radius) (2 * (radius) + 2)
 
 /* One for each thread. */
 struct composer {
 	struct row_sampler sampler;
-	struct real_row shaded[KEPT_SHADED_ROWS]; /* for a filter */
-	int shaded_y[KEPT_SHADED_ROWS];
+	struct real_row shaded[KEPT_SHADED_ROWS(MAX_FILTER_RADIUS)]; /* for a filter */
+	int shaded_y[KEPT_SHADED_ROWS(MAX_FILTER_RADIUS)];
 	float *between[2];	 /* its two passes */
 	struct real_row running; /* a box's sums down the columns */
-	int running_y;		 /* the row that they are ready for */
+	int running_y;		 /* the row that is one move on */
 };
 
 static inline bool is_filtered(const struct plan *plan)

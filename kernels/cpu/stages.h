@@ -216,10 +216,11 @@ struct cpu_stages {
 	 */
 	void (*sobel_row)(const struct plan_filter *filter, const float *const *rows,
 			  float *const between[2], float *out, int count);
-	/* @running is the sum of all @rows but the last, which box_row() moves down by one. */
-	void (*box_start)(const float *const *rows, int radius, float *running, int count);
-	void (*box_row)(const struct plan_filter *filter, const float *const *rows, float *running,
-			float *const between[2], float *out, int count);
+	/* Updates the sums down a box's @columns, from which box_row() makes a row. */
+	void (*box_move)(int radius, const float *entering, const float *leaving, float *columns,
+			 int count);
+	void (*box_row)(const struct plan_filter *filter, const float *columns, float *between,
+			float *out, int count);
 	void (*fill)(const float colour[4], const struct real_row *out, int count);
 	/* Writes exactly @size bytes. */
 	void (*repeat)(const uint8_t pattern[PATTERN_BYTES], uint8_t *to, size_t size);

@@ -61,63 +61,51 @@ static void sobel_row(const struct plan_filter *filter, const float *const *rows
 		sobel_passes(*filter, filter->radius, rows, between[0], between[1], out, count);
 }
 
-/* Rounds values of 0..1 just enough that a column's sum is exact, and so never drifts. */
-INLINE real on_grid(int radius, const float *from)
+static void box_move(int radius, const float *entering, const float *leaving, float *columns,
+		     int count)
 {
-	float power_of_two = (float)(0x80000000u >> __builtin_clz(2 * radius + 1));
+	/* Adding it rounds values of 0..1 so that a column's sum is exact, and never drifts. */
+	const float power_of_two = (float)(0x80000000u >> __builtin_clz(2 * radius + 1));
 
-	return (LOAD(real, from) + power_of_two) - power_of_two;
-}
-
-static void box_start(const float *const *rows, int radius, float *running, int count)
-{
-	for (int x = 0; x < count; x += REAL_LANES) {
-		real sum = {};
-
-		for (int i = 0; i < 2 * radius; i++)
-			sum += on_grid(radius, rows[i] + x);
-		STORE(running + x, sum);
-	}
+	for (int x = 0; x < count; x += REAL_LANES)
+		STORE(columns + x,
+		      LOAD(real, columns + x) + ((LOAD(real, entering + x) + power_of_two) -
+						 (LOAD(real, leaving + x) + power_of_two)));
+	mirror_ends(columns, count, radius);
 }
 
 /* Adds @terms steps, each @pitch on from the last. */
 INLINE void add_steps(const float *from, int terms, ptrdiff_t pitch, real sum[STEP_VECTORS])
 {
 	for (int term = 0; term < terms; term++, from += pitch) {
+		__asm__("" : "+r"(from)); /* or GCC keeps loads for later terms, which is slower */
 		UNROLLED
 		for (size_t i = 0; i < STEP_VECTORS; i++)
 			sum[i] += LOAD(real, from + i * REAL_LANES);
 	}
 }
 
-static void box_row(const struct plan_filter *filter, const float *const *rows, float *running,
-		    float *const between[2], float *out, int count)
+static void box_row(const struct plan_filter *filter, const float *columns, float *four_columns,
+		    float *out, int count)
 {
-	const int radius = filter->radius, side = 2 * radius + 1;
+	const int side = 2 * filter->radius + 1;
 	/* A wide box is made of sums of four columns, where that saves enough loads. */
 	const int fours = side > 8 ? side / 4 : 0;
 	const struct plan_filter mean = { .scale = filter->scale / (float)(side * side),
 					  .thresholds = filter->thresholds,
 					  .threshold = filter->threshold };
-	const float *top = rows[0], *bottom = rows[side - 1];
-	float *left = between[0] - radius, *four_columns = between[1];
+	const float *left = columns - filter->radius;
 
-	for (int x = 0; x < count; x += REAL_LANES) {
-		real column = LOAD(real, running + x) + on_grid(radius, bottom + x);
-
-		STORE(left + radius + x, column);
-		STORE(running + x, column - on_grid(radius, top + x));
-	}
-	mirror_ends(left + radius, count, radius);
 	for (int x = 0; fours && x < count + side; x += REAL_LANES)
 		STORE(four_columns + x,
 		      (LOAD(real, left + x) + LOAD(real, left + x + 1)) +
 			      (LOAD(real, left + x + 2) + LOAD(real, left + x + 3)));
 	for (int x = 0; x < count; x += STEP) {
-		real sum[STEP_VECTORS] = {};
+		real sum[STEP_VECTORS] = { -(real){}, -(real){}, -(real){}, -(real){} };
 
+		add_steps(left + x + side - 1, 1, 0, sum);
 		add_steps(four_columns + x, fours, 4, sum);
-		add_steps(left + x + (ptrdiff_t)4 * fours, side - 4 * fours, 1, sum);
+		add_steps(left + x + (ptrdiff_t)4 * fours, side - 1 - 4 * fours, 1, sum);
 		UNROLLED
 		for (size_t i = 0; i < STEP_VECTORS; i++)
 			STORE(out + x + i * REAL_LANES, filter_result(&mean, sum[i], sum[i]));

@@ -19,5 +19,5 @@
 #define CPU_STAGES(name, supported)                                                      \
 	{ name,	    supported,	  STEP,		 convert_fixed, cut_bytes, unpack,       \
 	  tone,	    pack,	  unpack_mosaic, differences,	demosaic,  weighted_sum, \
-	  resample, sample_bytes, read_kept,	 shade_row,	sobel_row, box_start,    \
+	  resample, sample_bytes, read_kept,	 shade_row,	sobel_row, box_move,     \
 	  box_row,  fill,	  repeat,	 blend }
