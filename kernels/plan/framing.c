@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define MOST_SUBSAMPLES 16
+#define SURVEY_SIDE 64 /* points */
 
 /* Maps points (x, y, 1). */
 struct matrix {
@@ -272,6 +273,47 @@ static void plan_warp(struct framing *framing, struct point middle, struct size 
 	framing->shrink = across * down;
 }
 
+static bool lands_inside(const struct matrix *map, struct point at, struct size input)
+{
+	double weight = row_at(map, 2, at.x, at.y);
+	double x = row_at(map, 0, at.x, at.y) / weight, y = row_at(map, 1, at.x, at.y) / weight;
+
+	return x >= 0 && x < input.width && y >= 0 && y < input.height;
+}
+
+/*
+ * A homography can show the input on both sides of its horizon. The real side is the one in the
+ * middle of the output, or if that shows none of it, the side that shows more.
+ */
+static struct point middle_of_picture(const struct matrix *map, struct size output,
+				      struct size input)
+{
+	struct point middle = { (float)output.width / 2 - 0.5f, (float)output.height / 2 - 0.5f };
+	struct point sum[2] = {};
+	float count[2] = {};
+
+	if (lands_inside(map, middle, input))
+		return middle;
+	for (int row = 0; row < SURVEY_SIDE; row++) {
+		for (int column = 0; column < SURVEY_SIDE; column++) {
+			struct point at = { (float)(column * output.width) / SURVEY_SIDE,
+					    (float)(row * output.height) / SURVEY_SIDE };
+			int side = row_at(map, 2, at.x, at.y) > 0;
+
+			if (!lands_inside(map, at, input))
+				continue;
+			sum[side] = (struct point){ sum[side].x + at.x, sum[side].y + at.y };
+			count[side]++;
+		}
+	}
+
+	int side = count[1] >= count[0];
+
+	return count[side] > 0
+		       ? (struct point){ sum[side].x / count[side], sum[side].y / count[side] }
+		       : middle;
+}
+
 static enum interpolation interpolation_for(const struct camring_settings *settings)
 {
 	const struct format *to = settings->output.as.format;
@@ -295,14 +337,12 @@ int framing_plan(const struct camring_settings *settings, struct framing *framin
 					       .transposed = settings->output.quarter_turns % 2 } };
 
 	struct matrix map = place_crop(&settings->output, crop, framing);
-	struct point middle = { (float)framing->size.width / 2 - 0.5f,
-				(float)framing->size.height / 2 - 0.5f };
 
 	err = undo_warp(&settings->output, &map, error);
 	if (err < 0)
 		return err;
 
-	/* Of a homography's two sides, the one in the middle of the output is the real one. */
+	struct point middle = middle_of_picture(&map, framing->size, settings->input.size);
 	double weight = row_at(&map, 2, middle.x, middle.y) ?: 1;
 
 	for (int i = 0; i < 9; i++)

@@ -255,6 +255,24 @@ START_TEST(keys_move_pixels_as_their_names_say)
 }
 END_TEST
 
+/* The picture shrinks towards a horizon at row 25, above the middle of the output. */
+START_TEST(a_perspective_may_leave_the_middle_of_the_output_beyond_its_horizon)
+{
+	struct recipe recipe =
+		recipe_for("gray8", "gray8 perspective=1,0,0,0,1,0,0,0.04,1", 80, 60);
+	CAMRING_AUTO(frame) *input = input_new(&recipe);
+
+	for (int i = 0; i < 80 * 60; i++)
+		frame_put(input, 0, i / 80, i % 80, 200);
+	for (size_t b = 0; b < backend_count(); b++) {
+		CAMRING_AUTO(frame) *output = convert(backend_get(b), &recipe, input);
+
+		ck_assert_double_eq(frame_get(output, 0, 8, 10), 200);
+		ck_assert_double_eq(frame_get(output, 0, 40, 10), 0);
+	}
+}
+END_TEST
+
 /* One line in four is white, so point samples would be black or white in broad bands. */
 START_TEST(shrinking_does_not_alias_by_default)
 {
@@ -417,6 +435,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, crops_between_bars_match_the_reference);
 	tcase_add_loop_test(tests, keys_move_pixels_as_their_names_say, 0,
 			    ARRAY_SIZE(arrangements));
+	tcase_add_test(tests, a_perspective_may_leave_the_middle_of_the_output_beyond_its_horizon);
 	tcase_add_loop_test(tests, shrinking_does_not_alias_by_default, 0, 3);
 	tcase_add_test(tests, the_quality_demosaic_is_sampled_like_a_picture);
 	tcase_add_test(tests, points_map_back_to_the_sensor);
