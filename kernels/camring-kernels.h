@@ -4,7 +4,8 @@
  *
  * Functions that can fail return 0 or a negative errno, write their outputs only on success, and
  * explain a failure in @error unless that is NULL. Every *_free() accepts NULL. An object belongs
- * to one thread at a time, except where a function says otherwise.
+ * to one thread at a time, except where a function says otherwise. In a forked child a CPU engine
+ * works on one thread, and a CUDA engine must not be used.
  */
 #ifndef CAMRING_KERNELS_H
 #define CAMRING_KERNELS_H

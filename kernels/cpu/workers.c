@@ -19,6 +19,7 @@ struct workers {
 	void *context;
 	sem_t done;
 	unsigned started;
+	pid_t owner; /* a forked child has none of the threads */
 	struct worker worker[];
 };
 
@@ -50,6 +51,7 @@ int workers_new(unsigned count, struct workers **out)
 
 	if (!team)
 		return -ENOMEM;
+	team->owner = getpid();
 	sem_init(&team->done, 0, 0);
 
 	/* The program's signals are not ours to take. */
@@ -75,7 +77,7 @@ void workers_free(struct workers *team)
 	if (!team)
 		return;
 	team->job = NULL;
-	for (unsigned i = 0; i < team->started; i++) {
+	for (unsigned i = 0; i < team->started && team->owner == getpid(); i++) {
 		sem_post(&team->worker[i].start);
 		pthread_join(team->worker[i].thread, NULL);
 	}
@@ -85,6 +87,11 @@ void workers_free(struct workers *team)
 void workers_run(struct workers *team, unsigned parts, void (*job)(void *context, unsigned part),
 		 void *context)
 {
+	if (parts == 1 || team->owner != getpid()) {
+		for (unsigned part = 0; part < parts; part++)
+			job(context, part);
+		return;
+	}
 	team->job = job;
 	team->context = context;
 	for (unsigned part = 1; part < parts; part++)

@@ -2,7 +2,9 @@
 /* The library's interface: jobs, pictures, memory and refusals. */
 #include <errno.h>
 #include <string.h>
+#include <sys/wait.h>
 
+#include "cpu/workers.h"
 #include "trial.h"
 
 #define IN CAMRING_INPUT
@@ -250,8 +252,35 @@ START_TEST(a_cpu_engine_says_what_it_is)
 }
 END_TEST
 
+static void note_part(void *done, unsigned part)
+{
+	((bool *)done)[part] = true;
+}
+
+START_TEST(a_forked_child_does_its_threads_parts_itself)
+{
+	struct workers *team;
+	bool done[3] = {};
+	int status;
+
+	ck_assert_int_eq(workers_new(ARRAY_SIZE(done), &team), 0);
+
+	pid_t child = fork();
+
+	if (child == 0) {
+		workers_run(team, ARRAY_SIZE(done), note_part, done);
+		workers_free(team);
+		_exit(!(done[0] && done[1] && done[2]));
+	}
+	ck_assert_int_eq(waitpid(child, &status, 0), child);
+	ck_assert_int_eq(status, 0);
+	workers_free(team);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+	tcase_add_test(tests, a_forked_child_does_its_threads_parts_itself);
 	tcase_add_loop_test(tests, settings_that_cannot_go_together_are_refused_by_name, 0,
 			    ARRAY_SIZE(conflicts));
 	tcase_add_test(tests, pictures_say_where_the_bytes_are);
