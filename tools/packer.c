@@ -11,10 +11,12 @@
 
 #define FRAME_MARK "FRAME\n"
 #define MAX_RATE_DENOMINATOR 1001 /* of the NTSC rates */
+#define RATE_TOLERANCE 0.01	  /* a grabber measures its signal anew at each opening */
 
 struct packer {
 	struct camring_picture source;
 	struct recoder *recoder; /* NULL for raw output */
+	double fps;		 /* in the Y4M header, or 0 */
 	char prefix[160];	 /* of the next frame */
 };
 
@@ -62,6 +64,7 @@ static int start_y4m(struct packer *packer, double fps, struct camring_error *er
 	const struct camring_picture *picture = recoder_picture(packer->recoder);
 	long denominator = rate_denominator(fps);
 
+	packer->fps = fps;
 	snprintf(packer->prefix, sizeof(packer->prefix),
 		 "YUV4MPEG2 W%u H%u F%ld:%ld Ip A1:1 C%s XCOLORRANGE=%s\n" FRAME_MARK,
 		 picture->width, picture->height, lround(fps * (double)denominator), denominator,
@@ -155,6 +158,12 @@ int packer_write(struct packer *packer, const struct camring_frame *frame, struc
 	// NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the same bits, or a change
 	if (memcmp(&frame->picture, &packer->source, sizeof(packer->source)) != 0)
 		return refuse_change(&packer->source, &frame->picture, error);
+	if (packer->fps > 0 && fabs(frame->fps / packer->fps - 1) > RATE_TOLERANCE)
+		return error_set(
+			error, -ESTALE,
+			"the stream's rate changed from %.4g to %.4g fps, which one Y4M file "
+			"cannot hold; start another",
+			packer->fps, frame->fps);
 
 	int err = packer->recoder ? recoder_run(packer->recoder, frame, &pixels, error) : 0;
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Pairing by capture time. Each stream offers its oldest frame, and those too old to match the
- * newest on offer are passed over. Nothing is held while waiting: offers stay in the history.
+ * Pairing by capture time. Each stream offers its oldest frame, which is passed over if it is too
+ * old for the newest on offer, or its successor is nearer. Nothing is held while waiting: offers
+ * stay in the history.
  */
 #include <errno.h>
 
@@ -43,10 +44,31 @@ static int set_init(struct set *set, struct camring *const *rings)
 	return 0;
 }
 
-static bool is_too_early(const struct set *set, int64_t capture_ns, int64_t reference_ns)
+static uint64_t distance_ns(const struct ring_pin *pin, int64_t reference_ns)
 {
-	return capture_ns < reference_ns &&
-	       (uint64_t)reference_ns - (uint64_t)capture_ns > (uint64_t)set->tolerance_ns;
+	int64_t capture_ns = pin->record.capture_ns;
+
+	return (uint64_t)MAX(capture_ns, reference_ns) - (uint64_t)MIN(capture_ns, reference_ns);
+}
+
+/* Looking ahead borrows the offer's pin, and an offer that is gone meanwhile counts as too early.
+ */
+static bool is_too_early(const struct set *set, const struct member *member, int64_t reference_ns)
+{
+	uint64_t gap_ns = distance_ns(&member->offer, reference_ns);
+	struct ring_view ahead = link_of(member)->view, again = ahead;
+	struct ring_pin pin;
+
+	if (member->offer.record.capture_ns >= reference_ns)
+		return false;
+	if (gap_ns > (uint64_t)set->tolerance_ns)
+		return true;
+	ahead.passed = member->offer.sequence;
+	if (ring_pin_next(&ahead, CAMRING_EVERY, member->hold, &pin) &&
+	    distance_ns(&pin, reference_ns) < gap_ns)
+		return true;
+	return !ring_pin_next(&again, CAMRING_EVERY, member->hold, &pin) ||
+	       pin.sequence != member->offer.sequence;
 }
 
 static void unpin(const struct member *member)
@@ -77,7 +99,7 @@ static bool make_offer(const struct set *set, struct member *member, int64_t com
 
 	while (ring_pin_next(view, CAMRING_EVERY, member->hold, &member->offer)) {
 		if (member->ring->connection.options.mode == CAMRING_EVERY ||
-		    !is_too_early(set, member->offer.record.capture_ns, common_ns))
+		    !is_too_early(set, member, common_ns))
 			return true;
 		view->passed = member->offer.sequence;
 		unpin(member);
@@ -94,7 +116,7 @@ static bool pass_over_unpaired(struct set *set)
 	for (size_t i = 0; i < set->count; i++)
 		newest_ns = MAX(newest_ns, set->members[i].offer.record.capture_ns);
 	for (struct member *member = set->members; member < set->members + set->count; member++) {
-		if (!is_too_early(set, member->offer.record.capture_ns, newest_ns))
+		if (!is_too_early(set, member, newest_ns))
 			continue;
 		link_of(member)->view.passed = member->offer.sequence;
 		link_of(member)->unpaired++;

@@ -10,11 +10,12 @@
 static struct rig *left, *right;
 static struct camring *rings[2];
 static const struct camring_frame *frames[2];
-static int64_t origin_ns;
+static int64_t origin_ns, tolerance_ns;
 
 static void start(enum camring_mode mode)
 {
 	origin_ns = monotonic_ns() - 2 * NS_PER_S;
+	tolerance_ns = TOLERANCE_NS;
 	left = rig_start("left", NULL);
 	right = rig_start("right", NULL);
 	rings[0] = open_reader("left", mode, 1);
@@ -38,7 +39,7 @@ static int take_pair(void)
 {
 	camring_release(rings[0], CAMRING_MOVE(frames[0]));
 	camring_release(rings[1], CAMRING_MOVE(frames[1]));
-	return camring_acquire_set(rings, 2, TOLERANCE_NS, 0, frames);
+	return camring_acquire_set(rings, 2, tolerance_ns, 0, frames);
 }
 
 static void expect_pair(int tick)
@@ -82,6 +83,31 @@ START_TEST(latest_readers_get_the_newest_pair_though_one_camera_is_late)
 }
 END_TEST
 
+START_TEST(a_wide_tolerance_still_gives_the_nearest_partner)
+{
+	start(_i ? CAMRING_LATEST : CAMRING_EVERY);
+	tolerance_ns = 5 * PERIOD_NS;
+	for (int tick = 1; tick < 20; tick += 2) {
+		capture(left, tick - 1);
+		capture(left, tick);
+		capture(right, tick);
+		expect_pair(tick);
+	}
+}
+END_TEST
+
+START_TEST(a_wide_tolerance_still_gives_the_newest_pair)
+{
+	start(CAMRING_LATEST);
+	tolerance_ns = 5 * PERIOD_NS;
+	for (int tick = 0; tick < 3; tick++) {
+		capture(left, tick);
+		capture(right, tick);
+	}
+	expect_pair(2);
+}
+END_TEST
+
 START_TEST(pairing_rides_through_a_new_ring)
 {
 	start(CAMRING_EVERY);
@@ -117,6 +143,8 @@ void add_tests(TCase *tests)
 	tcase_add_checked_fixture(tests, NULL, stop);
 	tcase_add_test(tests, pairs_have_no_mismatch_and_report_the_missing_frame);
 	tcase_add_test(tests, latest_readers_get_the_newest_pair_though_one_camera_is_late);
+	tcase_add_loop_test(tests, a_wide_tolerance_still_gives_the_nearest_partner, 0, 2);
+	tcase_add_test(tests, a_wide_tolerance_still_gives_the_newest_pair);
 	tcase_add_test(tests, pairing_rides_through_a_new_ring);
 	tcase_add_test(tests, bad_sets_are_refused);
 }

@@ -237,6 +237,21 @@ START_TEST(cat_stops_at_another_size)
 }
 END_TEST
 
+START_TEST(cat_stops_where_y4m_would_give_the_wrong_rate)
+{
+	struct program cat =
+		program_start(WORDS(built_path("camring"), "cat", "front"), NULL, NULL);
+
+	ring_writer_describe(rig->writer, &(struct ring_description){ .fps = 30 });
+	WAIT_UNTIL(rig->readers == 1);
+	rig_publish(rig, 1);
+	WAIT_UNTIL(size_of(cat.out_path) > FRAME_BYTES);
+	ring_writer_describe(rig->writer, &(struct ring_description){ .fps = 5 });
+	rig_publish(rig, 1);
+	expect_end(program_wait(&cat), 1, "rate changed from 30 to 5 fps");
+}
+END_TEST
+
 START_TEST(cat_ends_cleanly_on_a_signal)
 {
 	struct program cat = start_cat(NULL);
@@ -325,6 +340,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, cat_outlives_a_restart_and_reports_it);
 	tcase_add_test(tests, cat_reports_a_camera_that_was_away_however_briefly);
 	tcase_add_test(tests, cat_stops_at_another_size);
+	tcase_add_test(tests, cat_stops_where_y4m_would_give_the_wrong_rate);
 	tcase_add_test(tests, cat_ends_cleanly_on_a_signal);
 	tcase_add_test(tests, cat_fails_on_a_full_disk);
 	tcase_add_test(tests, cat_takes_frames_while_its_consumer_is_still_starting);
