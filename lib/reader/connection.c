@@ -191,6 +191,27 @@ static int step_and_arm(struct connection *connection)
 	return 0;
 }
 
+static enum camring_state known_state(const struct connection *connection)
+{
+	return connection->link ? ring_state(connection->link->view.header) : CAMRING_DISCONNECTED;
+}
+
+#define NO_FRAME "no frame came in time"
+
+static const char *explain_silence(enum camring_state state)
+{
+	switch (state) {
+	case CAMRING_DISCONNECTED:
+		return NO_FRAME ": no daemon serves the stream now; start camringd";
+	case CAMRING_OFFLINE:
+		return NO_FRAME ": the stream is offline; `camring stat` says why";
+	case CAMRING_STALLED:
+		return NO_FRAME ": the camera has stalled; `camring stat` says more";
+	default:
+		return NO_FRAME;
+	}
+}
+
 int connection_await(struct connection *connection, int64_t *now_ns, int64_t deadline_ns)
 {
 	for (; !has_fresh_news(connection, *now_ns); *now_ns = monotonic_ns()) {
@@ -199,15 +220,12 @@ int connection_await(struct connection *connection, int64_t *now_ns, int64_t dea
 		if (err < 0 || has_news(connection))
 			return err;
 		err = sleep_until(connection, deadline_ns);
+		if (err == -ETIMEDOUT)
+			return fail_static(err, explain_silence(known_state(connection)));
 		if (err < 0)
-			return err == -ETIMEDOUT ? fail_static(err, "no frame came in time") : err;
+			return err;
 	}
 	return 0;
-}
-
-static enum camring_state known_state(const struct connection *connection)
-{
-	return connection->link ? ring_state(connection->link->view.header) : CAMRING_DISCONNECTED;
 }
 
 static void set_event(struct connection *connection, bool set)

@@ -121,3 +121,11 @@ def test_asking_for_the_size_loses_no_frame(silent):
     silent.tell("send = good\nsend = good")
     assert capture.get(WIDTH) == 64
     assert [capture.read()[1].max() for _ in range(2)] == [0, 1]
+
+
+def test_a_loss_is_logged_where_every_frame_was_asked_for(counter, caplog):
+    newest, every = (camring.VideoCapture("front", mode=mode) for mode in ("latest", "every"))
+    for _ in range(20):
+        assert newest.read()[0]
+    assert not caplog.text
+    assert every.read()[0] and "raise the stream's slots" in caplog.text

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Whatever a program does with an array, it neither changes nor crashes."""
 
+import asyncio
 import ctypes
 import gc
 import multiprocessing
@@ -129,6 +130,26 @@ def test_a_forked_child_keeps_its_arrays_and_reads_for_itself(counter, busy):
     if not busy:
         wait_until(lambda: not counter.readers())
     go.set()
+    process.join()
+    assert process.exitcode == 0
+
+
+def test_a_forked_child_waits_for_a_daemon_that_is_away(counter):
+    stream = camring.open("front")
+    counter.stop()
+    waiting = fork.Event()
+
+    def child():
+        assert stream.state == "disconnected"
+        with pytest.raises(TimeoutError, match="no daemon serves"):
+            asyncio.run(stream.read_async(0.01))
+        waiting.set()
+        assert stream.read(PATIENCE).width == 64
+
+    process = fork.Process(target=child)
+    process.start()
+    assert waiting.wait(PATIENCE)
+    counter.count()
     process.join()
     assert process.exitcode == 0
 

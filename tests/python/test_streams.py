@@ -180,6 +180,22 @@ def test_pairs_were_captured_together(stereo):
     assert any(left.unpaired for left, _ in taken)
 
 
+def test_a_time_out_names_what_is_away(camringd):
+    camringd.plug("mode = GREY 64x48 100")
+    camringd(
+        "[camera a]\ndevice = /dev/video0\n[stream left]\ncamera = a\n"
+        "[camera b]\ndevice = /dev/video1\n[stream gone]\ncamera = b"
+    )
+    with pytest.raises(TimeoutError, match="'gone' is offline"):
+        camring.pair("left", "gone", tolerance=0.01).read(0.05)
+    stream = camring.open("gone")
+    with pytest.raises(TimeoutError, match="the stream is offline"):
+        stream.read(0)
+    camringd.stop()
+    with pytest.raises(TimeoutError, match="start camringd"):
+        stream.read(0.05)
+
+
 def test_bad_sets_are_refused(stereo):
     with pytest.raises(FileNotFoundError, match="middle"):
         camring.pair("left", "middle", tolerance=0.001)

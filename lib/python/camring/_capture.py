@@ -4,8 +4,11 @@
 from __future__ import annotations
 
 import logging
+import math
 import os
 import re
+import sys
+import time
 from typing import TYPE_CHECKING, Any, Sequence
 
 import numpy as np
@@ -30,17 +33,30 @@ _POS_MSEC, _POS_FRAMES, _FRAME_WIDTH, _FRAME_HEIGHT, _FPS, _FOURCC, _FRAME_COUNT
 )
 _FORMAT, _CONVERT_RGB, _BUFFERSIZE, _OPEN_TIMEOUT_MSEC, _READ_TIMEOUT_MSEC = 8, 16, 38, 53, 54
 
-_CV_8UC3 = 16
+_CV_8UC3 = 16  # before OpenCV 5
+_WARNING_GAP_SECONDS = 1
 _READ_TIMEOUT_SECONDS = 10  # as in OpenCV's V4L2 back end
 
 
 def _stream_name(source: int | _stream.Name) -> str:
     """Without a configuration, camringd names its streams after the cameras' nodes."""
     if not isinstance(source, (str, os.PathLike)):
-        return f"video{source:d}"
+        return f"video{max(source, 0):d}"  # to OpenCV, -1 is any camera
     name = os.fspath(source)
     node = name.startswith("/dev/") and re.fullmatch(r"/dev/(video\d+)", os.path.realpath(name))
     return node[1] if node else name
+
+
+def _loss_before(frame: Frame) -> str | None:
+    if frame.missed is None:
+        return "the daemon restarted or the stream changed"
+    if frame.after_outage:
+        return "the camera was offline or stalled"
+    if frame.missed:
+        return f"{frame.missed} missed; read faster, or raise the stream's slots"
+    if frame.dropped:
+        return f"{frame.dropped} dropped before the ring; `camring stat` says where"
+    return None
 
 
 def _fits(image: NDArray[Any], shape: tuple[int, ...]) -> bool:
@@ -64,6 +80,7 @@ class VideoCapture:
         self._frame: Frame | None = None
         self._ahead = False  # get() took the frame, and grab() has yet to
         self._count = 0
+        self._warned_at = -math.inf
         if source is not None:
             self.open(source, apiPreference, params)
 
@@ -122,7 +139,7 @@ class VideoCapture:
             _POS_FRAMES: self._count,
             _FOURCC: int.from_bytes(b"BGR3", "little"),
             _FRAME_COUNT: -1,
-            _FORMAT: _CV_8UC3,
+            _FORMAT: getattr(sys.modules.get("cv2"), "CV_8UC3", _CV_8UC3),
             _CONVERT_RGB: 1,
             _BUFFERSIZE: 1,
             _READ_TIMEOUT_MSEC: (self._stream.timeout or 0) * 1000,
@@ -174,6 +191,14 @@ class VideoCapture:
             self._frame = next(stream, None) if stream else None
         except OSError as error:
             self._report(error)
+        if self._frame is not None and self._mode == "every":
+            self._warn_of_loss(self._frame)
+
+    def _warn_of_loss(self, frame: Frame) -> None:
+        loss = _loss_before(frame)
+        if loss and time.monotonic() - self._warned_at >= _WARNING_GAP_SECONDS:
+            self._warned_at = time.monotonic()
+            _log.warning("camring: frames were lost after frame %d: %s", self._count, loss)
 
     def _report(self, error: OSError) -> None:
         if self._raises:

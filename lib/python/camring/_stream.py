@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import math
 import os
 import select
@@ -46,7 +47,10 @@ async def _await_news(descriptors: tuple[int, ...], timeout: float) -> None:
 
 
 class _Source(Generic[Item]):
-    """What a stream and a set of streams share."""
+    """What a stream and a set of streams share.
+
+    A forked child attaches anew, so any call may find that the daemon is away.
+    """
 
     def __init__(
         self,
@@ -75,6 +79,18 @@ class _Source(Generic[Item]):
     def _take(self, timeout: float | None) -> Item:
         raise NotImplementedError
 
+    def _take_frames(self, timeout: float | None) -> tuple[Frame, ...]:
+        try:
+            return self._reader.take(Frame, timeout)
+        except FileNotFoundError as error:
+            raise TimeoutError(errno.ETIMEDOUT, error.strerror) from None
+
+    def _states(self) -> tuple[State, ...]:
+        try:
+            return self._reader.states()
+        except FileNotFoundError:
+            return ("disconnected",) * len(self._names)
+
     def read(self, timeout: float | None = None) -> Item:
         """Waits for what comes next. Raises TimeoutError after `timeout` or `self.timeout`."""
         return self._take(self.timeout if timeout is None else timeout)
@@ -93,7 +109,10 @@ class _Source(Generic[Item]):
                 left = deadline - time.monotonic()
                 if not left > 0:
                     raise
-            await _await_news(self._reader.descriptors(), min(left, _SLICE_SECONDS))
+            try:
+                await _await_news(self._reader.descriptors(), min(left, _SLICE_SECONDS))
+            except FileNotFoundError:
+                await asyncio.sleep(min(left, _SLICE_SECONDS))
 
     def close(self) -> None:
         """Ends loops over this, from any thread. Frames and arrays stay valid."""
@@ -149,7 +168,7 @@ class Stream(_Source[Frame]):
     """The frames of one stream, from camring.open()."""
 
     def _take(self, timeout: float | None) -> Frame:
-        return self._reader.take(Frame, timeout)[0]
+        return self._take_frames(timeout)[0]
 
     @property
     def name(self) -> str:
@@ -157,7 +176,7 @@ class Stream(_Source[Frame]):
 
     @property
     def state(self) -> State:
-        return self._reader.states()[0]
+        return self._states()[0]
 
     def fileno(self) -> int:
         """For select and other event loops. When it is readable, call read(timeout=0)."""
@@ -169,10 +188,16 @@ class StreamSet(_Source[Tuple[Frame, ...]]):
 
     def _take(self, timeout: float | None) -> tuple[Frame, ...]:
         try:
-            return self._reader.take(Frame, timeout)
+            return self._take_frames(timeout)
         except TimeoutError as error:
-            error.strerror = "no frames within the tolerance of each other came in time"
+            error.strerror = self._explain_silence()
             raise
+
+    def _explain_silence(self) -> str:
+        for name, state in zip(self._names, self._states()):
+            if state != "streaming":
+                return f"no frame came in time: '{name}' is {state}; `camring stat` says why"
+        return "no frames within the tolerance of each other came in time"
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -180,7 +205,7 @@ class StreamSet(_Source[Tuple[Frame, ...]]):
 
     @property
     def states(self) -> tuple[State, ...]:
-        return self._reader.states()
+        return self._states()
 
 
 def open(
