@@ -68,7 +68,8 @@ int ending_check_frames(const char *path, const struct format *format, struct ca
 {
 	const struct format *named = named_format(path);
 
-	if (format->arrangement == ARRANGE_COMPRESSED && ending_is_still(path))
+	if (format->arrangement == ARRANGE_COMPRESSED &&
+	    (ending_is_still(path) || ending_default_format(path)))
 		return error_set(error, -EINVAL,
 				 "a .%s file cannot hold mjpeg; leave -o format=native out",
 				 ending_of(path));

@@ -77,6 +77,11 @@ static int open_png(struct clip *clip, struct camring_error *error)
 
 	if (err < 0)
 		return blame_file(err, error);
+	if (starts_with(clip->file, PNG_MAGIC))
+		return error_blame(
+			error, CAMRING_INPUT, "device",
+			"%s holds more than one PNG; let ffmpeg make Y4M or bare frames of them",
+			clip->name);
 
 	struct input_settings found = { format_get(picture.format),
 					{ picture.width, picture.height } };

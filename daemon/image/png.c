@@ -125,6 +125,7 @@ static void decode_rows(png_structp png, png_infop info, bool rgba8,
 	while (passes--)
 		for (size_t y = 0; y < picture->height; y++)
 			png_read_row(png, *pixels + y * picture->stride[0], NULL);
+	png_read_end(png, NULL);
 }
 
 static bool decode(png_structp png, png_infop info, bool rgba8, struct camring_picture *picture,

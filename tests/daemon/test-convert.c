@@ -127,6 +127,7 @@ START_TEST(a_damaged_mjpeg_frame_is_never_lost_silently)
 	write_file("wrong", wrong.bytes, wrong.size);
 	assert_succeeds(shell("cat good wrong good >clip"));
 	ck_assert_mem_eq(CONVERT("-o", "format=native", "good", "-").out, jpeg.bytes, jpeg.size);
+	assert_contains(CONVERT("-o", "format=native", "good", "new.rgb").err, "cannot hold mjpeg");
 
 	struct outcome strict = CONVERT("clip", "old");
 	struct outcome lenient = CONVERT("--skip-damaged", "-o", "format=gray8", "clip", "-");
@@ -158,6 +159,8 @@ static const struct {
 	{ GRAY "-i size=2x2 two new.MOV", "cannot make a .MOV", 1 },
 	{ GRAY "-i size=2x2 two new.nv21", "cannot make a .nv21", 1 },
 	{ GRAY "-i size=2x2 -o format=gray8 two new.nv12", "would hold gray8, not nv12", 1 },
+	{ GRAY "-i size=4x2 two ../one.png; cat ../one.png ../one.png | \"$CAMRING\" convert - old",
+	  "more than one PNG", 1 },
 	{ GRAY "-i width=2 two old", "use size = WIDTHxHEIGHT", 2 },
 	{ GRAY "-i size=2x2 two -o new.png", "files need no option", 2 },
 	{ GRAY "-i size=2x2 two /dev/full", "No space left", 1 },
