@@ -247,9 +247,22 @@ static int take_more_rows(struct parser *parser, const char *key)
 /* As in "#ff8000". */
 static bool looks_like_color(const char *comment)
 {
-	size_t digits = *comment == '#' ? strspn(comment + 1, "0123456789abcdefABCDEF") : 0;
+	size_t digits = strspn(comment + 1, "0123456789abcdefABCDEF");
 
 	return (digits == 6 || digits == 8) && !isalnum((unsigned char)comment[1 + digits]);
+}
+
+/* In words for display, "Lot #A12" and "Station # 4" are as likely as a comment. */
+static bool may_be_value(const char *key, const char *comment)
+{
+	if (*comment != '#')
+		return false;
+
+	bool apart = isblank((unsigned char)comment[1]);
+
+	if (strcasecmp(key, "text") == 0)
+		return !apart || isdigit((unsigned char)comment[1 + strspn(comment + 1, " \t")]);
+	return isdigit((unsigned char)comment[1]) || looks_like_color(comment);
 }
 
 static int take_value(struct parser *parser, struct ini_entry *entry)
@@ -270,7 +283,7 @@ static int take_value(struct parser *parser, struct ini_entry *entry)
 	snprintf(parser->value, sizeof(parser->value), "%.*s", (int)(comment - text), text);
 	trim_end(parser->value);
 	entry->value = parser->value;
-	if ((comment[0] == '#' && isdigit((unsigned char)comment[1])) || looks_like_color(comment))
+	if (may_be_value(entry->key, comment))
 		entry->uncut = memcpy(parser->uncut, text, strlen(text) + 1);
 	return starts_list(parser->value) ? take_more_rows(parser, entry->key) : 0;
 }

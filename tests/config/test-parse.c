@@ -183,6 +183,8 @@ static const struct {
 	{ STREAM "a ; b = c", "a.ini:4: [stream front]: this line is not KEY = VALUE" },
 	{ "[camera a]\ndevice = file:take #2",
 	  "a.ini:2: [camera a]: the '#' in device may be text" },
+	{ STREAM "text = Lot #A12 east", "a.ini:4: [stream front]: the '#' in text may be text" },
+	{ STREAM "Text = Station # 4", "a.ini:4: [stream front]: the '#' in text may be text" },
 	{ "backend = cpu", "a.ini:1: backend belongs under [daemon]" },
 	{ "colour = red", "a.ini:1: 'colour' needs a heading" },
 	{ "[daemon]\nbackend = gpu", "a.ini:2: [daemon]: backend cannot be 'gpu'" },
