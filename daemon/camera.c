@@ -29,6 +29,7 @@ struct camera {
 	sd_event_source *retry; /* opens it, or once it is open, tries its streams again */
 	int64_t retry_ns;	/* the last delay; 0 if all has been well since the last frame */
 	bool settled, idle;
+	bool provisional; /* its device keys may yet be refused */
 
 	struct log_limit troubles;
 	struct camring_error logged_trouble; /* "" once its end is logged too */
@@ -333,6 +334,8 @@ int camera_new(struct camera_host *host, const struct config *config,
 	camera->config = camera_config;
 	camera->feed.event = host->event;
 	camera->feed.directory = &host->directory;
+	camera->feed.holds_back = &host->holds_back;
+	camera->provisional = host->holds_back;
 	camera->feed.state = CAMRING_OFFLINE;
 	camera->feed.readers_changed = on_readers_changed;
 
@@ -372,7 +375,7 @@ void camera_free(struct camera *camera)
 static bool same_keys(const struct camera_config *one, const struct camera_config *other)
 {
 	return one->on_demand == other->on_demand &&
-	       memcmp(&one->settings, &other->settings, sizeof(one->settings)) == 0;
+	       camera_settings_equal(&one->settings, &other->settings);
 }
 
 /* Unlike a camera's name, a stream's is a file's, so its case counts. */
@@ -434,7 +437,10 @@ static int update_stream(struct camera *camera, const struct stream_config *conf
 static void start_afresh(struct camera *camera)
 {
 	close_device(camera);
+	for (unsigned i = 0; i < camera->stream_count; i++)
+		stream_withdraw(camera->streams[i]);
 	camera->feed.info = NULL;
+	camera->provisional = camera->host->holds_back;
 	camera->settled = camera->idle = false;
 	camera->retry_ns = 0;
 	camera->troubles = (struct log_limit){};
@@ -467,4 +473,19 @@ int camera_update(struct camera *camera, const struct config *config, struct cam
 	if (camera->worker)
 		worker_set_has_readers(camera->worker, has_readers(camera));
 	return err;
+}
+
+void camera_accept(struct camera *camera)
+{
+	camera->provisional = false;
+	for (unsigned i = 0; i < camera->stream_count; i++)
+		stream_go_live(camera->streams[i]);
+}
+
+void camera_reject(struct camera *camera)
+{
+	if (!camera->provisional)
+		return;
+	worker_take_back(camera->worker);
+	start_afresh(camera);
 }

@@ -14,6 +14,8 @@ struct camera_host {
 	void (*refused)(struct camera_host *host, int err, const struct camring_error *error);
 	/* The engine failed, and may stay broken for as long as the process lives. */
 	void (*broken)(struct camera_host *host);
+	/* The configuration may yet be refused, so nothing that it changes may reach readers. */
+	bool holds_back;
 };
 
 struct camera;
@@ -41,6 +43,12 @@ void camera_prune(struct camera *camera, const struct config *config);
  * is tried, and the first failure is returned.
  */
 int camera_update(struct camera *camera, const struct config *config, struct camring_error *error);
+
+/* Its configuration has passed: what was held back takes effect. */
+void camera_accept(struct camera *camera);
+
+/* Its configuration was refused: a device that was opened for it is closed as it was found. */
+void camera_reject(struct camera *camera);
 
 /* Opens it now, unless it is open or nobody wants it. */
 void camera_start(struct camera *camera);

@@ -86,10 +86,20 @@ int fleet_apply(struct fleet *fleet, const struct config *config, struct camring
 	return err;
 }
 
+void fleet_accept(struct fleet *fleet)
+{
+	fleet->host->holds_back = false;
+	for (unsigned i = 0; i < fleet->count; i++)
+		camera_accept(fleet->cameras[i]);
+}
+
 void fleet_restore(struct fleet *fleet, const struct config *config)
 {
 	struct camring_error error;
 
+	fleet->host->holds_back = false;
+	for (unsigned i = 0; i < fleet->count; i++)
+		camera_reject(fleet->cameras[i]);
 	prune(fleet, config);
 	for (unsigned i = 0; i < config->camera_count; i++)
 		if (add_if_new(fleet, config, config->cameras[i], &error) < 0)

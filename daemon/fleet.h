@@ -24,7 +24,10 @@ struct camera *fleet_find_camera(const struct fleet *fleet, const struct camera_
  */
 int fleet_apply(struct fleet *fleet, const struct config *config, struct camring_error *error);
 
-/* The same, but it goes on past failures, and logs them. */
+/* What fleet_apply() held back takes effect. */
+void fleet_accept(struct fleet *fleet);
+
+/* Takes a refused fleet_apply() back to @config. It goes on past failures, and logs them. */
 void fleet_restore(struct fleet *fleet, const struct config *config);
 
 void fleet_clear(struct fleet *fleet);

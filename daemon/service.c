@@ -88,6 +88,8 @@ static int begin_trial(struct service *service, struct config **config, struct c
 	service->fallback = service->config;
 	service->config = CAMRING_MOVE(*config);
 	service->on_trial = true;
+	/* At the start there is nothing to go back to, and a slow camera must hold up no other. */
+	service->host.holds_back = service->started;
 	return fleet_apply(&service->fleet, service->config, error);
 }
 
@@ -164,6 +166,7 @@ static void tell_status(struct service *service)
 
 static void end_trial(struct service *service)
 {
+	fleet_accept(&service->fleet);
 	config_free(CAMRING_MOVE(service->fallback));
 	service->on_trial = false;
 	if (!service->started)

@@ -15,6 +15,7 @@ struct stream {
 	struct ring_writer *writer;
 	struct ring_settings ring;
 	struct stream_plan *plan; /* NULL while it has no frames to give */
+	struct stream_plan *next; /* its ring is ready, but it is held back */
 	unsigned readers;
 	bool unregistered; /* CUDA refused some of the ring */
 	bool ring_is_new;  /* the next memory to register is another ring's first */
@@ -24,14 +25,16 @@ struct stream {
 };
 
 /* Takes effect between two frames. */
-static void switch_plan(struct stream *stream, struct stream_plan *plan)
+static void replace_outlet(struct stream *stream, struct stream_plan *old, struct stream_plan *new)
 {
-	if (plan)
-		plan->outlet.writer = stream->writer;
-	fanout_replace(&stream->feed->fanout, stream->plan ? &stream->plan->outlet : NULL,
-		       plan ? &plan->outlet : NULL);
-	stream_plan_free(stream->plan);
-	stream->plan = plan;
+	fanout_replace(&stream->feed->fanout, old ? &old->outlet : NULL, new ? &new->outlet : NULL);
+	stream_plan_free(old);
+}
+
+void stream_withdraw(struct stream *stream)
+{
+	stream_plan_free(CAMRING_MOVE(stream->next));
+	replace_outlet(stream, CAMRING_MOVE(stream->plan), NULL);
 }
 
 static const char *backend_name(const struct stream *stream)
@@ -75,7 +78,8 @@ void stream_describe(struct stream *stream)
 {
 	const struct feed *feed = stream->feed;
 	const char *problem = *feed->problem ? feed->problem : stream->problem.text;
-	double asked_fps = stream->config->settings.fps, fps = feed->info ? feed->info->fps : 0;
+	double asked_fps = stream->plan ? stream->plan->fps : stream->config->settings.fps;
+	double fps = feed->info ? feed->info->fps : 0;
 	char path[512];
 	struct ring_description description = {
 		.camera = stream->config->camera->section.name,
@@ -162,7 +166,7 @@ void stream_free(struct stream *stream)
 {
 	if (!stream)
 		return;
-	switch_plan(stream, NULL);
+	stream_withdraw(stream);
 	ring_writer_free(stream->writer);
 	free(stream);
 }
@@ -195,6 +199,20 @@ static int replace_ring(struct stream *stream, const struct ring_settings *renew
 	return err;
 }
 
+void stream_go_live(struct stream *stream)
+{
+	struct stream_plan *old = stream->plan;
+
+	if (!stream->next)
+		return;
+	stream->plan = CAMRING_MOVE(stream->next);
+	stream->plan->outlet.writer = stream->writer;
+	stream_describe(stream); /* before the first frame, which carries the rate */
+	if (!old)
+		stream_show_state(stream);
+	replace_outlet(stream, old, stream->plan);
+}
+
 static int update(struct stream *stream, bool renew, struct camring_error *error)
 {
 	const struct stream_settings *settings = &stream->config->settings;
@@ -204,8 +222,7 @@ static int update(struct stream *stream, bool renew, struct camring_error *error
 
 	directory_ring_settings(feed->directory, settings, &ring);
 	renew |= memcmp(&ring, &stream->ring, sizeof(ring)) != 0;
-	if (!renew && stream->plan && stream_plan_suits_camera(stream->plan, feed->info) &&
-	    stream_plan_suits_stream(stream->plan, settings))
+	if (!renew && stream->plan && stream_plan_suits_stream(stream->plan, settings))
 		return 0;
 
 	int err = feed->info
@@ -215,15 +232,16 @@ static int update(struct stream *stream, bool renew, struct camring_error *error
 	if (err < 0)
 		return err;
 	if (renew || !stream_plan_same_picture(stream->plan, plan)) {
-		switch_plan(stream, NULL);
+		stream_withdraw(stream);
 		err = replace_ring(stream, renew ? &ring : NULL,
 				   plan ? &plan->outlet.picture : NULL, error);
 		if (err < 0)
 			return err;
-		ring_writer_set_state(stream->writer, plan ? feed->state : CAMRING_OFFLINE);
+		stream_show_state(stream);
 	}
-	stream_describe(stream); /* before the first frame, which carries the rate */
-	switch_plan(stream, CAMRING_MOVE(plan));
+	stream->next = CAMRING_MOVE(plan);
+	if (!*feed->holds_back)
+		stream_go_live(stream);
 	return 0;
 }
 
@@ -232,13 +250,14 @@ int stream_update(struct stream *stream, const struct stream_config *config, boo
 {
 	stream->config = config;
 	stream->problem.text[0] = '\0';
+	stream_plan_free(CAMRING_MOVE(stream->next));
+	if (stream->plan && !stream_plan_suits_camera(stream->plan, stream->feed->info))
+		stream_withdraw(stream);
 
 	int err = update(stream, renew, error);
 
 	if (err < 0) {
 		stream_config_locate(config, err, error);
-		if (stream->plan && !stream_plan_suits_camera(stream->plan, stream->feed->info))
-			switch_plan(stream, NULL);
 		if (!stream->plan) {
 			stream->problem = *error;
 			stream_show_state(stream);

@@ -9,6 +9,7 @@
 struct feed {
 	sd_event *event;
 	const struct directory *directory;
+	const bool *holds_back; /* new settings make no frames until stream_go_live() */
 	struct fanout fanout;
 	const struct source_info *info; /* NULL while the camera's mode is unknown */
 	enum camring_state state;
@@ -32,8 +33,14 @@ CAMRING_DEFINE_AUTO(stream)
 int stream_update(struct stream *stream, const struct stream_config *config, bool renew,
 		  struct camring_error *error);
 
+/* Switches to the settings that were held back, if any. */
+void stream_go_live(struct stream *stream);
+
 /* Whether @config says what its own does. */
 bool stream_has_keys(const struct stream *stream, const struct stream_config *config);
+
+/* It makes no more frames until an update that knows the camera's mode. */
+void stream_withdraw(struct stream *stream);
 
 /* Whether it is offline by a fault of its own, with these very keys. */
 bool stream_fails_with(const struct stream *stream, const struct stream_config *config);

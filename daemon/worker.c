@@ -12,7 +12,7 @@ struct worker {
 	pthread_t thread;
 	int news_fd, wake_fd;
 	atomic_uint news;
-	atomic_bool may_proceed, cancelled, has_readers;
+	atomic_bool may_proceed, cancelled, has_readers, takes_back;
 	_Atomic int64_t busy_since_ns;
 
 	/* The thread's own. */
@@ -179,10 +179,13 @@ static void *run(void *context)
 	pthread_setname_np(pthread_self(), "camera");
 
 	int err = start(worker);
+	bool started = err == 0;
 
 	worker->quiet_since_ns = monotonic_ns();
 	while (err == 0 && !atomic_load(&worker->cancelled))
 		err = step(worker);
+	if (!started || atomic_load(&worker->takes_back))
+		source_take_back(worker->source);
 	source_free(worker->source);
 	worker->report.err = err;
 	tell(worker, WORKER_ENDED);
@@ -227,6 +230,12 @@ void worker_cancel(struct worker *worker)
 {
 	if (worker)
 		signal_flag(worker, &worker->cancelled, true);
+}
+
+void worker_take_back(struct worker *worker)
+{
+	if (worker)
+		atomic_store(&worker->takes_back, true);
 }
 
 void worker_free(struct worker *worker)

@@ -33,6 +33,9 @@ int worker_new(const struct camera_settings *settings, struct fanout *fanout, in
 /* Asks it to end, without waiting. Accepts NULL. */
 void worker_cancel(struct worker *worker);
 
+/* When it ends, it gives the camera's controls the values that it found. Accepts NULL. */
+void worker_take_back(struct worker *worker);
+
 /* Ends it, and waits for that. */
 void worker_free(struct worker *worker);
 

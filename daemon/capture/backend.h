@@ -13,6 +13,7 @@ struct source_ops {
 		       struct camring_error *error);
 	int (*requeue)(struct source *source, struct camring_error *error); /* may be NULL */
 	void (*free)(struct source *source);
+	void (*take_back)(struct source *source); /* may be NULL */
 };
 
 struct source {

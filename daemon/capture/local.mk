@@ -35,6 +35,8 @@ libcapture_la_SOURCES = \
 	daemon/capture/v4l2/negotiate.c \
 	daemon/capture/v4l2/signal.c \
 	daemon/capture/v4l2/signal.h \
+	daemon/capture/v4l2/snapshot.c \
+	daemon/capture/v4l2/snapshot.h \
 	daemon/capture/v4l2/stamps.c \
 	daemon/capture/v4l2/stamps.h \
 	daemon/capture/y4m.c \

@@ -139,3 +139,21 @@ int camera_settings_set(struct camera_settings *settings, const char *key, const
 		*spelling = setting->key;
 	return setting_apply(setting, value, settings, error);
 }
+
+static bool has_control(const struct camera_settings *settings,
+			const struct control_setting *control)
+{
+	for (uint32_t i = 0; i < settings->control_count; i++)
+		if (memcmp(&settings->controls[i], control, sizeof(*control)) == 0)
+			return true;
+	return false;
+}
+
+bool camera_settings_equal(const struct camera_settings *one, const struct camera_settings *other)
+{
+	bool equal = memcmp(one, other, offsetof(struct camera_settings, controls)) == 0;
+
+	for (uint32_t i = 0; i < one->control_count; i++)
+		equal = equal && has_control(other, &one->controls[i]);
+	return equal;
+}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A camera's keys. Start from all zero; the struct owns no memory and compares with memcmp(). */
+/* A camera's keys. Start from all zero; the struct owns no memory. */
 #pragma once
 
 #include "settings/keys.h"
@@ -39,6 +39,9 @@ extern const struct setting camera_keys[];
  */
 int camera_settings_set(struct camera_settings *settings, const char *key, const char *value,
 			const char **spelling, struct camring_error *error);
+
+/* The order of the controls does not count. */
+bool camera_settings_equal(const struct camera_settings *one, const struct camera_settings *other);
 
 /* For .parse: a double, written as a number or as a ratio such as 30000/1001. */
 bool parse_rate(const struct setting *setting, const char *text, void *field);

@@ -35,6 +35,12 @@ void source_free(struct source *source)
 	free(source);
 }
 
+void source_take_back(struct source *source)
+{
+	if (source && source->ops->take_back)
+		source->ops->take_back(source);
+}
+
 void source_warn(struct source *source, const char *format, ...)
 {
 	char *warning = source->info.warning;
@@ -119,6 +125,9 @@ static int check_keys(const struct camera_settings *settings, struct camring_err
 				   : settings->exposure == EXPOSURE_AUTO ? "exposure"
 				   : settings->connector.count		 ? "input"
 									 : NULL;
+	const char *needs_size = settings->input.masks.count	    ? "mask"
+				 : settings->input.intrinsics.count ? "intrinsics"
+								    : NULL;
 
 	if (!*settings->device)
 		return error_blame(error, CAMRING_INPUT, "device",
@@ -128,12 +137,12 @@ static int check_keys(const struct camera_settings *settings, struct camring_err
 		return error_blame(error, CAMRING_INPUT, needs_camera,
 				   "%s needs a V4L2 camera, and the device is %s", needs_camera,
 				   settings->device);
-	if (source_is_camera(settings) && settings->input.masks.count &&
-	    !settings->input.size.width)
+	if (needs_size && source_is_camera(settings) && !settings->input.size.width)
 		return error_blame(
-			error, CAMRING_INPUT, "mask",
-			"mask needs the key size, or it would hide the wrong part if the camera "
-			"came back with another; add it, as in size = 1920x1080");
+			error, CAMRING_INPUT, needs_size,
+			"%s needs the key size, or it would be wrong if the camera came back with "
+			"another; add it, as in size = 1920x1080",
+			needs_size);
 	if (source_is_camera(settings) && !looks_like_path(settings->device))
 		return error_blame(error, CAMRING_INPUT, "device",
 				   "device cannot be '%s'; it takes a path such as /dev/video0, "
@@ -168,12 +177,18 @@ int source_open(const struct camera_settings *settings, struct source **source,
 	return err;
 }
 
-int source_check(const struct camera_settings *settings, struct camring_error *error)
+int source_check(const struct camera_settings *settings, struct source_info *known,
+		 struct camring_error *error)
 {
 	CAMRING_AUTO(source) *source = NULL;
+	int err = source_is_camera(settings) ? check_keys(settings, error)
+					     : source_open(settings, &source, error);
 
-	return source_is_camera(settings) ? check_keys(settings, error)
-					  : source_open(settings, &source, error);
+	*known = source ? source->info
+			: (struct source_info){ settings->input,
+						settings->input.format ==
+							format_get(CAMRING_FORMAT_MJPEG) };
+	return err;
 }
 
 const struct source_info *source_info(const struct source *source)

@@ -50,8 +50,10 @@ struct source_frame {
 /* Not a file or a pattern. */
 bool source_is_camera(const struct camera_settings *settings);
 
-/* What can be told without the device, for a configuration check. -EINVAL. */
-int source_check(const struct camera_settings *settings, struct camring_error *error);
+/* What can be told without a camera: @known has a file's or pattern's mode, or the keys. -EINVAL.
+ */
+int source_check(const struct camera_settings *settings, struct source_info *known,
+		 struct camring_error *error);
 
 /*
  * Opens the device, agrees on a mode and sets the controls. It takes no buffers yet, and waits for
@@ -66,6 +68,9 @@ int source_open(const struct camera_settings *settings, struct source **source,
  */
 int source_open_file(const char *path, const struct input_settings *input, struct source **source,
 		     struct camring_error *error);
+
+/* Gives a camera's controls their values from before source_open(). Accepts NULL. */
+void source_take_back(struct source *source);
 
 /* Stops and closes it. Call this before freeing the engine. */
 void source_free(struct source *source);

@@ -32,10 +32,10 @@ static bool suits_some_format(const struct camring_settings *settings)
 }
 
 /* Refuses a stream that no mode of its camera could feed. */
-static int check_stream(const struct stream_config *stream, struct camring_error *error)
+static int check_stream(const struct stream_config *stream, const struct source_info *known,
+			struct camring_error *error)
 {
-	struct camring_settings settings = { stream->camera->settings.input,
-					     stream->settings.output };
+	struct camring_settings settings = { known->input, stream->settings.output };
 	struct camring_picture picture;
 
 	/* With the size open, another may suit: only a fault that has every size counts. */
@@ -44,8 +44,7 @@ static int check_stream(const struct stream_config *stream, struct camring_error
 					     { 1920, 1080 } };
 	bool size_is_open = settings.input.size.width == 0;
 
-	if (settings.output.as.native &&
-	    settings.input.format == format_get(CAMRING_FORMAT_MJPEG) &&
+	if (settings.output.as.native && known->mjpeg &&
 	    masks_check_compressed(&settings.input, error) < 0)
 		return stream_config_locate(stream, -EINVAL, error);
 	for (size_t i = 0; i < (size_is_open ? ARRAY_SIZE(sizes) : 1); i++) {
@@ -71,7 +70,8 @@ static bool same_node(const char *one, const char *other)
 static int check_camera(const struct config *config, unsigned index, struct camring_error *error)
 {
 	const struct camera_config *camera = config->cameras[index];
-	int err = source_check(&camera->settings, error);
+	struct source_info known;
+	int err = source_check(&camera->settings, &known, error);
 
 	for (unsigned i = 0; i < index && err == 0; i++)
 		if (same_node(config->cameras[i]->settings.device, camera->settings.device))
@@ -80,7 +80,12 @@ static int check_camera(const struct config *config, unsigned index, struct camr
 				"[camera %s] has this device too; give one camera several "
 				"streams instead",
 				config->cameras[i]->section.name);
-	return err < 0 ? section_locate(&camera->section, err, error) : 0;
+	if (err < 0)
+		return section_locate(&camera->section, err, error);
+	for (unsigned i = 0; i < config->stream_count && err == 0; i++)
+		if (config->streams[i]->camera == camera)
+			err = check_stream(config->streams[i], &known, error);
+	return err;
 }
 
 static int check(const struct config *config, struct camring_error *error)
@@ -89,8 +94,6 @@ static int check(const struct config *config, struct camring_error *error)
 
 	for (unsigned i = 0; i < config->camera_count && err == 0; i++)
 		err = check_camera(config, i, error);
-	for (unsigned i = 0; i < config->stream_count && err == 0; i++)
-		err = check_stream(config->streams[i], error);
 	return err;
 }
 

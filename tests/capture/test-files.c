@@ -75,7 +75,7 @@ START_TEST(a_bad_file_is_refused_before_its_first_frame)
 				       bad_files[_i].keys);
 
 	assert_contains(refusal(keys, -EINVAL, bad_files[_i].key), bad_files[_i].message);
-	ck_assert_int_eq(source_check(settings_of(keys), NULL), -EINVAL);
+	ck_assert_int_eq(source_check(settings_of(keys), &(struct source_info){}, NULL), -EINVAL);
 }
 END_TEST
 

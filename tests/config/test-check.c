@@ -59,6 +59,11 @@ static const struct {
 	{ CAMERA "[stream a]\ncamera = a\n[camera b]\ndevice = /dev/v4l/by-id/absent\n[stream "
 		 "b]\ncamera = b",
 	  "a.ini:6: [camera b]: [camera a] has this device too" },
+	/* A pattern's or a file's mode is known. */
+	{ "[camera a]\ndevice = pattern:bars\n[stream a]\ngain = 2",
+	  "a.ini:4: [stream a]: gain needs a Bayer" },
+	{ "[camera a]\ndevice = pattern:bars\n[stream a]\ncrop = 0,0,4000x8",
+	  "a.ini:4: [stream a]: crop" },
 	{ "[camera a]\nfps = \033c\n", "fps cannot be '?c'" },
 };
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A reload changes what the file changes, and nothing else. */
+#include <signal.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -252,6 +254,108 @@ START_TEST(a_bad_file_changes_nothing_and_says_why)
 }
 END_TEST
 
+/* Only the camera can tell that it lacks the size, and it takes its time. */
+#define LATE_FAULT "[camera slow]\ndevice = /dev/video1\nsize = 8x8\n[stream slow]\ncamera = slow\n"
+#define SLOW_MODE SMALL_MODE "open_ms = 200\n"
+#define MASK "mask = 0,0,8x8\n"
+
+/* Each would show something other than the black of the mask in the first pixel. */
+static const char *const unmasking_files[] = {
+	PATTERN_CAMERA OTHER LATE_FAULT,
+	PATTERN_CAMERA MASK OTHER "flip = vertical\n" LATE_FAULT,
+	PATTERN_CAMERA MASK OTHER "crop = 0,8,32x8\nfps = 50\n" LATE_FAULT,
+	"[daemon]\nthreads = 1\n" PATTERN_CAMERA OTHER LATE_FAULT,
+	PATTERN_CAMERA MASK REAR "[stream other]\ncamera = rear\n" STEADY LATE_FAULT,
+};
+
+START_TEST(no_frame_is_made_by_a_file_that_is_then_refused)
+{
+	fake_camera_plug("video1", SLOW_MODE);
+
+	struct camringd *daemon = start_with_fake_cameras(PATTERN_CAMERA MASK OTHER);
+	struct camring *ring = open_stream("other", CAMRING_EVERY);
+	int64_t refused_ns = INT64_MAX;
+	const struct camring_frame *frame;
+
+	write_file(daemon->config_path, unmasking_files[_i], strlen(unmasking_files[_i]));
+	kill(daemon->program.pid, SIGHUP);
+	while ((frame = take_frame(ring))->dequeue_ns < refused_ns) {
+		ck_assert_uint_eq(first_byte(frame), 0);
+		ck_assert_double_eq(frame->fps, 100);
+		camring_release(ring, frame);
+		if (refused_ns == INT64_MAX && strstr(camringd_log(daemon), "stays as it was"))
+			refused_ns = monotonic_ns() + 50 * NS_PER_MS;
+	}
+	assert_contains(camringd_log(daemon), "[camera slow]");
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
+#define CONTROLS "control.brightness = 50\ncontrol.exposure_time_absolute = 10\n"
+
+static const char *const files_with_controls[] = {
+	FAKE_CAMERA CONTROLS "control.sharpnes = 1\n" STEADY OTHER,
+	FAKE_CAMERA CONTROLS STEADY OTHER "crop = 0,0,999x999\n",
+	FAKE_CAMERA CONTROLS STEADY OTHER LATE_FAULT,
+};
+
+START_TEST(a_refused_file_leaves_the_controls_as_they_were)
+{
+	fake_camera_plug("video1", SLOW_MODE);
+
+	struct scene scene = start_scene();
+
+	camringd_reload(scene.daemon, files_with_controls[_i]);
+	assert_contains(fake_camera_log("video0"), "brightness=50");
+	ck_assert_int_eq(fake_camera_control("video0", "brightness"), 0);
+	ck_assert_int_eq(fake_camera_control("video0", "exposure_time_absolute"), 100);
+	ck_assert_int_eq(fake_camera_control("video0", "auto_exposure"), 3);
+	end_scene(&scene);
+}
+END_TEST
+
+START_TEST(controls_in_another_order_are_no_change)
+{
+	struct scene scene = start_scene();
+
+	camringd_reload(scene.daemon, FAKE_CAMERA CONTROLS STEADY OTHER);
+	camringd_reload(scene.daemon, FAKE_CAMERA "control.exposure_time_absolute = 10\n"
+						  "control.brightness = 50\n" STEADY OTHER);
+	ck_assert_uint_eq(count_occurrences(fake_camera_log("video0"), "streamon"), 2);
+	ck_assert_int_eq(fake_camera_control("video0", "brightness"), 50);
+	end_scene(&scene);
+}
+END_TEST
+
+/* The stream's size stays, so only its pipeline must change, which the reload holds back. */
+START_TEST(a_camera_may_change_its_size_during_a_reload)
+{
+	static const char ini[] = FAKE_CAMERA OTHER "size = 64x48\n";
+	bool new_ring;
+
+	fake_camera_plug("video0", "mode = YUYV 640x480 100\nsignal = 640x480\n");
+	fake_camera_plug("video1", SMALL_MODE "open_ms = 600\n");
+
+	struct camringd *daemon = start_with_fake_cameras(ini);
+	struct camring *ring = open_stream("other", CAMRING_EVERY);
+	const char *next = text_printf(
+		"%s[camera slow]\ndevice = /dev/video1\n[stream slow]\ncamera = slow\n", ini);
+
+	write_file(daemon->config_path, next, strlen(next));
+	kill(daemon->program.pid, SIGHUP);
+	camringd_await_log(daemon, "reloading");
+	fake_camera_tell("video0", "signal = 128x96\n");
+	camringd_await_log(daemon, "128x96");
+
+	struct camring_frame frame = frame_from_now(ring, &new_ring);
+
+	assert_bars(&frame);
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
 START_TEST(a_mode_that_the_camera_lacks_is_taken_back)
 {
 	struct scene scene = start_scene();
@@ -302,5 +406,11 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, a_bad_file_changes_nothing_and_says_why, 0,
 			    ARRAY_SIZE(bad_files));
 	tcase_add_test(tests, a_stream_that_has_outgrown_its_memory_stops_no_sibling_and_no_reload);
+	tcase_add_loop_test(tests, no_frame_is_made_by_a_file_that_is_then_refused, 0,
+			    ARRAY_SIZE(unmasking_files));
+	tcase_add_loop_test(tests, a_refused_file_leaves_the_controls_as_they_were, 0,
+			    ARRAY_SIZE(files_with_controls));
+	tcase_add_test(tests, controls_in_another_order_are_no_change);
+	tcase_add_test(tests, a_camera_may_change_its_size_during_a_reload);
 	tcase_add_test(tests, a_mode_that_the_camera_lacks_is_taken_back);
 }

@@ -164,6 +164,8 @@ END_TEST
 
 static const char *const unsafe_files[][2] = {
 	{ FAKE_CAMERA MASK GRAY_STREAM, ":3: [camera front]: mask needs the key size" },
+	{ FAKE_CAMERA "intrinsics = 100,100,32,24\n" GRAY_STREAM,
+	  ":3: [camera front]: intrinsics needs the key size" },
 	{ FAKE_CAMERA "size = 64x48\n" MASK "mask = 60,0,5x5\n" MASK GRAY_STREAM,
 	  ":5: [camera front]: mask 60,0,5x5 reaches past the 64x48 frame" },
 	{ FAKE_CAMERA "size = 64x48\nformat = MJPG\n" MASK NATIVE_STREAM,

@@ -27,7 +27,7 @@ static const struct key {
 	KEY(colorspace, WHOLE), KEY(encoding, WHOLE), KEY(quantization, WHOLE),
 	KEY(multiplanar, WHOLE), KEY(reset_controls, WHOLE), KEY(silent, WHOLE),
 	KEY(lossless, WHOLE), KEY(scribble, WHOLE), KEY(fail_open, WHOLE), KEY(fail_reqbufs, WHOLE),
-	KEY(fail_streamon, WHOLE), KEY(fail_dqbuf, WHOLE),
+	KEY(fail_streamon, WHOLE), KEY(fail_dqbuf, WHOLE), KEY(open_ms, WHOLE),
 };
 
 static const struct {

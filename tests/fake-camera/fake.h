@@ -31,6 +31,7 @@ struct description {
 	long stride, sizeimage, data_offset, shift, lose, phase_us, first_sequence;
 	long field, colorspace, encoding, quantization;
 	long multiplanar, reset_controls, silent, lossless, scribble;
+	long open_ms;
 	long fail_open, fail_reqbufs, fail_streamon, fail_dqbuf;
 };
 

@@ -47,6 +47,7 @@ static int describe(struct fake *fake, const char *path)
 	if (!is->mode_count)
 		is->modes[is->mode_count++] =
 			(struct fake_mode){ V4L2_PIX_FMT_YUYV, 640, 480, { 30 } };
+	usleep(is->open_ms * 1000);
 	return (int)is->fail_open;
 }
 

@@ -88,7 +88,7 @@ static const struct {
 	{ OUT, "format", "mjpeg", "rgb8" },
 	{ OUT, "format", "bayer-rggb10p", "native" },
 	{ OUT, "layout", "nchw", "hwc, chw" },
-	{ OUT, "mean", "1,2", "each channel" },
+	{ OUT, "mean", "1,2", "one number, or three" },
 	{ OUT, "mean", "nan", "number" },
 	{ OUT, "mean", "1e999", "number" },
 	{ OUT, "std", "1,0,1", "above 0" },

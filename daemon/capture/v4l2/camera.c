@@ -174,6 +174,15 @@ static void camera_free(struct source *source)
 	device_close(&camera->device);
 }
 
+/* Some controls are locked while it streams. */
+static void camera_take_back(struct source *source)
+{
+	struct camera *camera = (struct camera *)source;
+
+	buffers_stop(&camera->queue);
+	snapshot_restore(&camera->device, &camera->found);
+}
+
 static int wrong_node(const struct device *device, struct camring_error *error)
 {
 	CAMRING_AUTO_FREE struct camera_node *nodes = calloc(MAX_VIDEO_NODES, sizeof(*nodes));
@@ -196,7 +205,7 @@ int camera_source_open(const struct camera_settings *settings, struct source **o
 		       struct camring_error *error)
 {
 	static const struct source_ops ops = { camera_start, camera_dequeue, camera_requeue,
-					       camera_free };
+					       camera_free, camera_take_back };
 	CAMRING_AUTO(source) *source = source_new(sizeof(struct camera), &ops);
 	struct camera *camera = (struct camera *)source;
 
@@ -213,7 +222,11 @@ int camera_source_open(const struct camera_settings *settings, struct source **o
 	device_register(&camera->device);
 	snprintf(source->info.name, sizeof(source->info.name), "%s (%s)", camera->device.card,
 		 camera->device.driver);
+	if (settings->control_count || settings->exposure == EXPOSURE_AUTO)
+		snapshot_take(&camera->device, &camera->found);
 	err = camera_negotiate(camera, error);
+	if (err < 0)
+		camera_take_back(source);
 	/* A camera that is pulled out meanwhile seems to lack whatever we were looking for. */
 	if (err == -EINVAL &&
 	    device_ioctl(&camera->device, VIDIOC_QUERYCAP, &(struct v4l2_capability){}) == -ENODEV)

@@ -6,6 +6,7 @@
 #include "daemon/capture/v4l2/exposure.h"
 #include "daemon/capture/v4l2/modes.h"
 #include "daemon/capture/v4l2/signal.h"
+#include "daemon/capture/v4l2/snapshot.h"
 #include "daemon/capture/v4l2/stamps.h"
 
 struct camera {
@@ -15,6 +16,7 @@ struct camera {
 	struct video_signal signal;
 	struct mode mode;
 	struct layout layout;
+	struct snapshot found; /* its controls, if the settings give any */
 
 	struct buffer_queue queue;
 	struct stamps stamps;
