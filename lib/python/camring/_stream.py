@@ -89,7 +89,7 @@ class _Source(Generic[Item]):
         try:
             return self._reader.states()
         except FileNotFoundError:
-            return ("disconnected",) * len(self._names)
+            return tuple("disconnected" for _ in self._names)
 
     def read(self, timeout: float | None = None) -> Item:
         """Waits for what comes next. Raises TimeoutError after `timeout` or `self.timeout`."""
