@@ -60,6 +60,11 @@ bool camera_has_settled(const struct camera *camera)
 	return camera->settled;
 }
 
+bool camera_is_opening(const struct camera *camera)
+{
+	return camera->worker && !camera->settled;
+}
+
 int64_t camera_busy_ns(const struct camera *camera)
 {
 	return camera->worker ? worker_busy_ns(camera->worker) : 0;
@@ -275,7 +280,7 @@ void camera_start(struct camera *camera)
 	camera->idle = false;
 
 	int err = worker_new(&camera->config->settings, &camera->feed.fanout, camera->news_fd,
-			     &camera->worker);
+			     camera->provisional, &camera->worker);
 
 	if (err < 0)
 		fail(camera,
@@ -334,7 +339,6 @@ int camera_new(struct camera_host *host, const struct config *config,
 	camera->config = camera_config;
 	camera->feed.event = host->event;
 	camera->feed.directory = &host->directory;
-	camera->feed.holds_back = &host->holds_back;
 	camera->provisional = host->holds_back;
 	camera->feed.state = CAMRING_OFFLINE;
 	camera->feed.readers_changed = on_readers_changed;
@@ -418,6 +422,7 @@ static int update_stream(struct camera *camera, const struct stream_config *conf
 			 struct camring_error *error)
 {
 	struct stream *stream = camera_find_stream(camera, config);
+	bool changes = camera->provisional || !stream || !stream_has_keys(stream, config);
 
 	if (!stream) {
 		int err = stream_new(&camera->feed, config, &stream, error);
@@ -426,6 +431,8 @@ static int update_stream(struct camera *camera, const struct stream_config *conf
 			return err;
 		camera->streams[camera->stream_count++] = stream;
 	}
+
+	stream_hold_back(stream, changes && camera->host->holds_back);
 
 	bool known = !renew && stream_fails_with(stream, config);
 	int err = stream_update(stream, config, renew, error);
@@ -480,12 +487,6 @@ void camera_accept(struct camera *camera)
 	camera->provisional = false;
 	for (unsigned i = 0; i < camera->stream_count; i++)
 		stream_go_live(camera->streams[i]);
-}
-
-void camera_reject(struct camera *camera)
-{
-	if (!camera->provisional)
-		return;
-	worker_take_back(camera->worker);
-	start_afresh(camera);
+	if (camera->worker)
+		worker_accept(camera->worker);
 }

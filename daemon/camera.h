@@ -47,9 +47,6 @@ int camera_update(struct camera *camera, const struct config *config, struct cam
 /* Its configuration has passed: what was held back takes effect. */
 void camera_accept(struct camera *camera);
 
-/* Its configuration was refused: a device that was opened for it is closed as it was found. */
-void camera_reject(struct camera *camera);
-
 /* Opens it now, unless it is open or nobody wants it. */
 void camera_start(struct camera *camera);
 
@@ -64,6 +61,9 @@ const char *camera_condition(const struct camera *camera);
 
 /* Whether the first try with its present keys is over. */
 bool camera_has_settled(const struct camera *camera);
+
+/* Whether that try is under way. Closing the camera would wait for it. */
+bool camera_is_opening(const struct camera *camera);
 
 /* For how long its thread has been inside one step. */
 int64_t camera_busy_ns(const struct camera *camera);

@@ -98,8 +98,6 @@ void fleet_restore(struct fleet *fleet, const struct config *config)
 	struct camring_error error;
 
 	fleet->host->holds_back = false;
-	for (unsigned i = 0; i < fleet->count; i++)
-		camera_reject(fleet->cameras[i]);
 	prune(fleet, config);
 	for (unsigned i = 0; i < config->camera_count; i++)
 		if (add_if_new(fleet, config, config->cameras[i], &error) < 0)
@@ -122,6 +120,14 @@ bool fleet_has_settled(const struct fleet *fleet)
 		if (!camera_has_settled(fleet->cameras[i]))
 			return false;
 	return true;
+}
+
+bool fleet_is_opening(const struct fleet *fleet)
+{
+	for (unsigned i = 0; i < fleet->count; i++)
+		if (camera_is_opening(fleet->cameras[i]))
+			return true;
+	return false;
 }
 
 void fleet_describe(const struct fleet *fleet, char *text, size_t size)

@@ -36,6 +36,7 @@ void fleet_clear(struct fleet *fleet);
 void fleet_start(struct fleet *fleet);
 
 bool fleet_has_settled(const struct fleet *fleet);
+bool fleet_is_opening(const struct fleet *fleet);
 
 /* One line, with the cameras in trouble first. */
 void fleet_describe(const struct fleet *fleet, char *text, size_t size);

@@ -178,6 +178,11 @@ static void end_trial(struct service *service)
 static int review([[maybe_unused]] sd_event_source *source, void *context)
 {
 	struct service *service = context;
+
+	/* Going back now would make the main loop wait for that camera, and new readers with it. */
+	if (service->trial_err && service->fallback && fleet_is_opening(&service->fleet))
+		return 0;
+
 	int err = CAMRING_TAKE(service->trial_err, 0);
 
 	if (err < 0 && !service->started)

@@ -9,6 +9,8 @@
 #include "daemon/log.h"
 #include "daemon/stream-plan.h"
 
+#define HELD_BACK_PROBLEM "a reload waits for its cameras to open"
+
 struct stream {
 	struct feed *feed;
 	const struct stream_config *config;
@@ -16,6 +18,7 @@ struct stream {
 	struct ring_settings ring;
 	struct stream_plan *plan; /* NULL while it has no frames to give */
 	struct stream_plan *next; /* its ring is ready, but it is held back */
+	bool holds_back;
 	unsigned readers;
 	bool unregistered; /* CUDA refused some of the ring */
 	bool ring_is_new;  /* the next memory to register is another ring's first */
@@ -77,7 +80,9 @@ static void log_change(struct stream *stream, const struct ring_description *des
 void stream_describe(struct stream *stream)
 {
 	const struct feed *feed = stream->feed;
-	const char *problem = *feed->problem ? feed->problem : stream->problem.text;
+	const char *problem = *feed->problem		      ? feed->problem
+			      : stream->next && !stream->plan ? HELD_BACK_PROBLEM
+							      : stream->problem.text;
 	double asked_fps = stream->plan ? stream->plan->fps : stream->config->settings.fps;
 	double fps = feed->info ? feed->info->fps : 0;
 	char path[512];
@@ -199,10 +204,16 @@ static int replace_ring(struct stream *stream, const struct ring_settings *renew
 	return err;
 }
 
+void stream_hold_back(struct stream *stream, bool holds_back)
+{
+	stream->holds_back = holds_back;
+}
+
 void stream_go_live(struct stream *stream)
 {
 	struct stream_plan *old = stream->plan;
 
+	stream->holds_back = false;
 	if (!stream->next)
 		return;
 	stream->plan = CAMRING_MOVE(stream->next);
@@ -240,7 +251,7 @@ static int update(struct stream *stream, bool renew, struct camring_error *error
 		stream_show_state(stream);
 	}
 	stream->next = CAMRING_MOVE(plan);
-	if (!*feed->holds_back)
+	if (!stream->holds_back)
 		stream_go_live(stream);
 	return 0;
 }

@@ -9,7 +9,6 @@
 struct feed {
 	sd_event *event;
 	const struct directory *directory;
-	const bool *holds_back; /* new settings make no frames until stream_go_live() */
 	struct fanout fanout;
 	const struct source_info *info; /* NULL while the camera's mode is unknown */
 	enum camring_state state;
@@ -33,7 +32,8 @@ CAMRING_DEFINE_AUTO(stream)
 int stream_update(struct stream *stream, const struct stream_config *config, bool renew,
 		  struct camring_error *error);
 
-/* Switches to the settings that were held back, if any. */
+/* Says whether updates from now on only get ready, and make no frames until stream_go_live(). */
+void stream_hold_back(struct stream *stream, bool holds_back);
 void stream_go_live(struct stream *stream);
 
 /* Whether @config says what its own does. */

@@ -12,14 +12,13 @@ struct worker {
 	pthread_t thread;
 	int news_fd, wake_fd;
 	atomic_uint news;
-	atomic_bool may_proceed, cancelled, has_readers, takes_back;
+	atomic_bool may_proceed, cancelled, has_readers, provisional;
 	_Atomic int64_t busy_since_ns;
 
 	/* The thread's own. */
 	struct source *source;
 	int64_t quiet_since_ns;
 	unsigned bad_frames; /* since the last good one */
-	int64_t rested_until_ns;
 	bool flowing;
 };
 
@@ -103,9 +102,6 @@ static int pass_frame(struct worker *worker)
 
 	if (err < 0 && err != -EBADMSG)
 		return err == -EAGAIN ? 0 : err;
-	/* What fell due during a rest is neither fresh nor lost. */
-	if (err == 0 && frame.capture_ns < worker->rested_until_ns)
-		return source_requeue(worker->source, error);
 	fanout_count_drops(fanout, RING_DROP_DRIVER, frame.driver_drops);
 	if (err == -EBADMSG) {
 		fanout_count_drops(fanout, RING_DROP_DAMAGED, 1);
@@ -147,14 +143,16 @@ static int patience_ms(const struct worker *worker)
 /* A real camera keeps running, so that its exposure is settled and its faults are seen. */
 static bool may_rest(const struct worker *worker)
 {
-	return !atomic_load(&worker->has_readers) && !source_is_camera(&worker->settings);
+	return (!atomic_load(&worker->has_readers) || atomic_load(&worker->provisional)) &&
+	       !source_is_camera(&worker->settings);
 }
 
 static int step(struct worker *worker)
 {
 	if (may_rest(worker)) {
 		await(worker, -1, -1);
-		worker->quiet_since_ns = worker->rested_until_ns = monotonic_ns();
+		source_resume(worker->source);
+		worker->quiet_since_ns = monotonic_ns();
 		return 0;
 	}
 
@@ -179,12 +177,11 @@ static void *run(void *context)
 	pthread_setname_np(pthread_self(), "camera");
 
 	int err = start(worker);
-	bool started = err == 0;
 
 	worker->quiet_since_ns = monotonic_ns();
 	while (err == 0 && !atomic_load(&worker->cancelled))
 		err = step(worker);
-	if (!started || atomic_load(&worker->takes_back))
+	if (atomic_load(&worker->provisional))
 		source_take_back(worker->source);
 	source_free(worker->source);
 	worker->report.err = err;
@@ -193,7 +190,7 @@ static void *run(void *context)
 }
 
 int worker_new(const struct camera_settings *settings, struct fanout *fanout, int news_fd,
-	       struct worker **out)
+	       bool provisional, struct worker **out)
 {
 	CAMRING_AUTO_FREE struct worker *worker = calloc(1, sizeof(*worker));
 	CAMRING_AUTO_CLOSE int wake_fd = worker ? eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) : -1;
@@ -204,6 +201,7 @@ int worker_new(const struct camera_settings *settings, struct fanout *fanout, in
 	worker->fanout = fanout;
 	worker->news_fd = news_fd;
 	worker->wake_fd = wake_fd;
+	atomic_init(&worker->provisional, provisional);
 	atomic_init(&worker->busy_since_ns, monotonic_ns());
 
 	int err = -pthread_create(&worker->thread, NULL, run, worker);
@@ -232,10 +230,9 @@ void worker_cancel(struct worker *worker)
 		signal_flag(worker, &worker->cancelled, true);
 }
 
-void worker_take_back(struct worker *worker)
+void worker_accept(struct worker *worker)
 {
-	if (worker)
-		atomic_store(&worker->takes_back, true);
+	signal_flag(worker, &worker->provisional, false);
 }
 
 void worker_free(struct worker *worker)

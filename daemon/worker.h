@@ -26,15 +26,18 @@ struct worker_report {
 
 struct worker;
 
-/* Copies @settings. It signals the eventfd @news_fd whenever there is news. */
+/*
+ * Copies @settings. It signals the eventfd @news_fd whenever there is news. While it is
+ * @provisional a file rests, and if it ends, a camera gets its controls' earlier values back.
+ */
 int worker_new(const struct camera_settings *settings, struct fanout *fanout, int news_fd,
-	       struct worker **worker);
+	       bool provisional, struct worker **worker);
 
 /* Asks it to end, without waiting. Accepts NULL. */
 void worker_cancel(struct worker *worker);
 
-/* When it ends, it gives the camera's controls the values that it found. Accepts NULL. */
-void worker_take_back(struct worker *worker);
+/* It is no longer provisional. */
+void worker_accept(struct worker *worker);
 
 /* Ends it, and waits for that. */
 void worker_free(struct worker *worker);

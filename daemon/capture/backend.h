@@ -22,7 +22,8 @@ struct source {
 	struct camring_picture picture; /* of info.input */
 	struct camring_engine *engine;
 	int fd;
-	void *pixels; /* mapped memory for frames that we make ourselves */
+	struct pace *pace; /* its own clock, if it has one */
+	void *pixels;	   /* mapped memory for frames that we make ourselves */
 };
 
 /* Allocates a zeroed struct of @size bytes that starts with a struct source. */

@@ -140,6 +140,7 @@ int file_source_open(const struct camera_settings *settings, const char *path, s
 	else if (*fps < MIN_FPS || *fps > MAX_FPS)
 		*fps = DEFAULT_FPS;
 	file->looped = true;
+	file->source.pace = &file->pace;
 	pace_init(&file->pace, *fps, settings->buffers);
 	return 0;
 }

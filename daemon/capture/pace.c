@@ -54,3 +54,9 @@ int pace_take(struct pace *pace, int fd, struct source_frame *frame)
 	arm(pace, fd);
 	return 0;
 }
+
+void pace_resume(struct pace *pace, int fd)
+{
+	pace->next = (uint64_t)((double)(monotonic_ns() - pace->start_ns) / pace->period_ns) + 1;
+	arm(pace, fd);
+}

@@ -18,3 +18,6 @@ int pace_start(struct pace *pace, int *fd, struct camring_error *error);
 
 /* Fills in the times, sequence and drops of the frame that is due. -EAGAIN: none is. */
 int pace_take(struct pace *pace, int fd, struct source_frame *frame);
+
+/* Passes over the times that have come, and counts none as lost. */
+void pace_resume(struct pace *pace, int fd);

@@ -111,7 +111,8 @@ int pattern_source_open(const struct camera_settings *settings, const char *name
 	if (!info->input.size.width)
 		info->input.size = (struct size){ 1920, 1080 };
 	info->fps = settings->fps > 0 ? settings->fps : DEFAULT_FPS;
-	pace_init(&((struct pattern *)source)->pace, info->fps, settings->buffers);
+	source->pace = &((struct pattern *)source)->pace;
+	pace_init(source->pace, info->fps, settings->buffers);
 
 	int err = source_describe(source, error);
 

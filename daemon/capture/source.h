@@ -98,5 +98,8 @@ int source_fd(const struct source *source);
 int source_dequeue(struct source *source, bool pixels, struct source_frame *frame,
 		   struct camring_error *error);
 
+/* For a file or a pattern after a rest: its next frame is a fresh one, and none was lost. */
+void source_resume(struct source *source);
+
 /* Gives the frame back once nothing reads it any more. Automatic exposure takes its step here. */
 int source_requeue(struct source *source, struct camring_error *error);

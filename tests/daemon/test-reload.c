@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A reload changes what the file changes, and nothing else. */
+#include <libgen.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -254,8 +255,16 @@ START_TEST(a_bad_file_changes_nothing_and_says_why)
 }
 END_TEST
 
+static void start_reload(const struct camringd *daemon, const char *ini)
+{
+	write_file(daemon->config_path, ini, strlen(ini));
+	kill(daemon->program.pid, SIGHUP);
+	camringd_await_log(daemon, "reloading");
+}
+
 /* Only the camera can tell that it lacks the size, and it takes its time. */
 #define LATE_FAULT "[camera slow]\ndevice = /dev/video1\nsize = 8x8\n[stream slow]\ncamera = slow\n"
+#define SLOW_CAMERA "[camera slow]\ndevice = /dev/video1\n[stream slow]\ncamera = slow\n"
 #define SLOW_MODE SMALL_MODE "open_ms = 200\n"
 #define MASK "mask = 0,0,8x8\n"
 
@@ -277,8 +286,7 @@ START_TEST(no_frame_is_made_by_a_file_that_is_then_refused)
 	int64_t refused_ns = INT64_MAX;
 	const struct camring_frame *frame;
 
-	write_file(daemon->config_path, unmasking_files[_i], strlen(unmasking_files[_i]));
-	kill(daemon->program.pid, SIGHUP);
+	start_reload(daemon, unmasking_files[_i]);
 	while ((frame = take_frame(ring))->dequeue_ns < refused_ns) {
 		ck_assert_uint_eq(first_byte(frame), 0);
 		ck_assert_double_eq(frame->fps, 100);
@@ -315,6 +323,63 @@ START_TEST(a_refused_file_leaves_the_controls_as_they_were)
 }
 END_TEST
 
+START_TEST(a_refused_file_leaves_a_sensors_exposure_as_it_was)
+{
+	fake_camera_plug("video0", "mode = RG10 64x48 200\ncontrols = sensor\nscene = 0.002\n");
+	fake_camera_plug("video1", SMALL_MODE "open_ms = 1000\n");
+
+	struct camringd *daemon = start_with_fake_cameras(FAKE_CAMERA "exposure = off\n" OTHER);
+
+	camringd_reload(daemon, FAKE_CAMERA OTHER LATE_FAULT);
+	ck_assert_int_eq(fake_camera_control("video0", "exposure"), 100);
+	camringd_stop(daemon);
+}
+END_TEST
+
+START_TEST(a_refusal_beside_a_camera_that_hangs_holds_up_no_reader)
+{
+	fake_camera_plug("video1", SMALL_MODE);
+	fake_camera_plug("video2", SMALL_MODE "open_ms = 60000\n");
+
+	struct scene scene = start_scene();
+
+	start_reload(scene.daemon,
+		     BEFORE "format = gray8\n" LATE_FAULT
+			    "[camera hung]\ndevice = /dev/video2\n[stream hung]\ncamera = hung\n");
+	camringd_await_log(scene.daemon, "[camera slow]");
+	camring_close(open_stream("steady", CAMRING_LATEST));
+	assert_contains(stat_text("other", "problem"), "a reload waits");
+	assert_steady_lost_nothing(&scene);
+	camring_close(scene.steady);
+	camring_close(scene.other);
+	camringd_kill(scene.daemon);
+}
+END_TEST
+
+START_TEST(a_file_waits_for_a_reload_and_for_its_first_reader)
+{
+	static const char clip[] = "[camera clip]\ndevice = file:clip.gray8\nsize = 1x1\nfps = 50\n"
+				   "[stream clip]\ncamera = clip\nformat = gray8\nslots = 256\n";
+	struct camringd *daemon = new_with_fake_cameras(PATTERN_CAMERA OTHER, NULL);
+
+	fake_camera_plug("video1", SLOW_MODE);
+	write_file(text_printf("%s/clip.gray8", dirname(text_printf("%s", daemon->config_path))),
+		   "abcdefghijklmnopqrstuvw", 23);
+	camringd_run(daemon);
+	start_reload(daemon, text_printf(PATTERN_CAMERA OTHER SLOW_CAMERA "%s", clip));
+	if (_i) {
+		ck_assert(camringd_await(daemon, "READY=1", 10000));
+		sleep_ms(100);
+	}
+
+	struct camring *ring = open_stream("clip", CAMRING_EVERY);
+
+	ck_assert_uint_eq(first_byte(take_frame(ring)), 'a');
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
 START_TEST(controls_in_another_order_are_no_change)
 {
 	struct scene scene = start_scene();
@@ -339,12 +404,8 @@ START_TEST(a_camera_may_change_its_size_during_a_reload)
 
 	struct camringd *daemon = start_with_fake_cameras(ini);
 	struct camring *ring = open_stream("other", CAMRING_EVERY);
-	const char *next = text_printf(
-		"%s[camera slow]\ndevice = /dev/video1\n[stream slow]\ncamera = slow\n", ini);
 
-	write_file(daemon->config_path, next, strlen(next));
-	kill(daemon->program.pid, SIGHUP);
-	camringd_await_log(daemon, "reloading");
+	start_reload(daemon, text_printf("%s" SLOW_CAMERA, ini));
 	fake_camera_tell("video0", "signal = 128x96\n");
 	camringd_await_log(daemon, "128x96");
 
@@ -411,6 +472,9 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, a_refused_file_leaves_the_controls_as_they_were, 0,
 			    ARRAY_SIZE(files_with_controls));
 	tcase_add_test(tests, controls_in_another_order_are_no_change);
+	tcase_add_test(tests, a_refusal_beside_a_camera_that_hangs_holds_up_no_reader);
+	tcase_add_test(tests, a_refused_file_leaves_a_sensors_exposure_as_it_was);
 	tcase_add_test(tests, a_camera_may_change_its_size_during_a_reload);
+	tcase_add_loop_test(tests, a_file_waits_for_a_reload_and_for_its_first_reader, 0, 2);
 	tcase_add_test(tests, a_mode_that_the_camera_lacks_is_taken_back);
 }

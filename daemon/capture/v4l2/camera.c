@@ -222,11 +222,13 @@ int camera_source_open(const struct camera_settings *settings, struct source **o
 	device_register(&camera->device);
 	snprintf(source->info.name, sizeof(source->info.name), "%s (%s)", camera->device.card,
 		 camera->device.driver);
-	if (settings->control_count || settings->exposure == EXPOSURE_AUTO)
+	if (settings->control_count)
 		snapshot_take(&camera->device, &camera->found);
 	err = camera_negotiate(camera, error);
 	if (err < 0)
 		camera_take_back(source);
+	else if (!settings->control_count && camera->exposure.running)
+		snapshot_take(&camera->device, &camera->found);
 	/* A camera that is pulled out meanwhile seems to lack whatever we were looking for. */
 	if (err == -EINVAL &&
 	    device_ioctl(&camera->device, VIDIOC_QUERYCAP, &(struct v4l2_capability){}) == -ENODEV)

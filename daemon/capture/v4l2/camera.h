@@ -16,7 +16,7 @@ struct camera {
 	struct video_signal signal;
 	struct mode mode;
 	struct layout layout;
-	struct snapshot found; /* its controls, if the settings give any */
+	struct snapshot found; /* its controls, if we set any */
 
 	struct buffer_queue queue;
 	struct stamps stamps;
