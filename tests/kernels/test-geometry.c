@@ -273,6 +273,29 @@ START_TEST(a_perspective_may_leave_the_middle_of_the_output_beyond_its_horizon)
 }
 END_TEST
 
+/* A camera looks ahead from above the middle. The sky's mirror image would fill more of the view.
+ */
+START_TEST(a_view_from_above_shows_the_ground_and_not_the_mirrored_sky)
+{
+	struct recipe recipe = recipe_for(
+		"gray8",
+		text_printf("gray8 perspective=-0.1537,-1.622,35.89,0,-1.216,28.74,0,-0.05406,1 "
+			    "crop=0,0,60x60 flip=%s",
+			    _i ? "horizontal" : "none"),
+		77, 51);
+	CAMRING_AUTO(frame) *input = input_new(&recipe);
+
+	for (int i = 0; i < 77 * 51; i++)
+		frame_put(input, 0, i / 77, i % 77, 200);
+	for (size_t b = 0; b < backend_count(); b++) {
+		CAMRING_AUTO(frame) *output = convert(backend_get(b), &recipe, input);
+
+		ck_assert_double_eq(frame_get(output, 0, 8, 30), 200);
+		ck_assert_double_eq(frame_get(output, 0, 45, 30), 0);
+	}
+}
+END_TEST
+
 /* One line in four is white, so point samples would be black or white in broad bands. */
 START_TEST(shrinking_does_not_alias_by_default)
 {
@@ -436,6 +459,8 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, keys_move_pixels_as_their_names_say, 0,
 			    ARRAY_SIZE(arrangements));
 	tcase_add_test(tests, a_perspective_may_leave_the_middle_of_the_output_beyond_its_horizon);
+	tcase_add_loop_test(tests, a_view_from_above_shows_the_ground_and_not_the_mirrored_sky, 0,
+			    2);
 	tcase_add_loop_test(tests, shrinking_does_not_alias_by_default, 0, 3);
 	tcase_add_test(tests, the_quality_demosaic_is_sampled_like_a_picture);
 	tcase_add_test(tests, points_map_back_to_the_sensor);
