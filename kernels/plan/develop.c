@@ -126,9 +126,15 @@ bool develop_is_automatic(const struct developer *developer)
 
 bool develop_judge(struct developer *developer, const struct scene *scene, bool settled)
 {
-	/* Black is the sensor's, so a brighter scene may raise the estimate only very slowly. */
-	float bound =
-		settled ? fminf(developer->target.black + 1e-4f, HIGHEST_BLACK) : HIGHEST_BLACK;
+	float darkest = scene_darkest(scene), black = developer->target.black;
 
-	return scene_judge(scene, developer->free, bound, &developer->target);
+	/* Black is the sensor's: a brighter scene raises it very slowly, and one torn frame cannot
+	 * lower it. */
+	if (developer->free.black)
+		black = settled ? fminf(black + 1e-4f, fmaxf(darkest, developer->last_darkest))
+				: darkest;
+	if (!scene_judge(scene, developer->free, black, &developer->target))
+		return false;
+	developer->last_darkest = darkest;
+	return true;
 }

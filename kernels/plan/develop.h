@@ -8,6 +8,7 @@ struct developer {
 	const struct format *format;
 	struct grade_freedom free;
 	struct grade now, target;
+	float last_darkest; /* of the last scene that could be judged */
 };
 
 /* Whether these settings need the mosaic or tone stages, which then give RGB from 0 to 1. */

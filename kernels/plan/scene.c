@@ -15,7 +15,7 @@ void scene_from_survey(struct scene *scene, const struct survey *survey,
 {
 	int x = format->red_x, y = format->red_y;
 	bool bayer = format->model == MODEL_BAYER;
-	float unit = 1 / survey->max;
+	float unit = 1 / survey->max, disagreement = 0;
 
 	scene->count = survey->count;
 	for (int i = 0; i < survey->count; i++) {
@@ -25,7 +25,11 @@ void scene_from_survey(struct scene *scene, const struct survey *survey,
 		scene->pixel[i][0] = bayer ? unit * tile[y][x] : green;
 		scene->pixel[i][1] = green;
 		scene->pixel[i][2] = bayer ? unit * tile[!y][!x] : green;
+		disagreement += unit * fabsf(tile[y][!x] - tile[!y][x]);
 	}
+	/* A tile's two greens differ by noise, and six times that is more than darkness spans. */
+	scene->faintest =
+		MIN(6 * disagreement / (float)MAX(scene->count, 1) + unit + NOISE / 4, 2 * NOISE);
 }
 
 static float least(const float pixel[3])
@@ -60,24 +64,24 @@ static float histogram_quantile(const struct histogram *histogram, float share)
 }
 
 /* Drivers do not report it, but nothing reads darker than it, dead pixels apart. */
-static float black_level(const struct scene *scene, float bound)
+float scene_darkest(const struct scene *scene)
 {
 	struct histogram darkest = { .top = 2 * HIGHEST_BLACK };
 
 	for (int i = 0; i < scene->count; i++)
 		histogram_add(&darkest, least(scene->pixel[i]));
-	return fminf(histogram_quantile(&darkest, 0.004f), bound);
+	return fminf(histogram_quantile(&darkest, 0.004f), HIGHEST_BLACK);
 }
 
-static bool usable(const float pixel[3], float black)
+static bool usable(const struct scene *scene, const float pixel[3], float black)
 {
-	return most(pixel) < CLIPPED && pixel[1] > black + 2 * NOISE;
+	return most(pixel) < CLIPPED && pixel[1] > black + scene->faintest;
 }
 
 /* Fades towards clipping, since a threshold would let noise make an estimate jump. */
-static float trust(const float pixel[3], float black)
+static float trust(const struct scene *scene, const float pixel[3], float black)
 {
-	return usable(pixel, black) ? MIN((CLIPPED - most(pixel)) * 10, 1) : 0;
+	return usable(scene, pixel, black) ? MIN((CLIPPED - most(pixel)) * 10, 1) : 0;
 }
 
 /* The gains that make @colour gray, as far as any light that a camera meets could need. */
@@ -93,7 +97,7 @@ static void guess_light(const struct scene *scene, float black, float colour[3])
 	float sum[3] = { 1e-30f, 1e-30f, 1e-30f };
 
 	for (int i = 0; i < scene->count; i++) {
-		float weight = trust(scene->pixel[i], black);
+		float weight = trust(scene, scene->pixel[i], black);
 
 		for (int channel = 0; channel < 3; channel++) {
 			float value = scene->pixel[i][channel] - black,
@@ -121,7 +125,8 @@ static void refine_light(const struct scene *scene, float black, float red, floa
 			g * g /
 			(g * g + strictness * ((r - g) * (r - g) + (b - g) * (b - g)) + 1e-12f);
 		float white = MAX(MIN(r, MIN(g, b)), NOISE);
-		float weight = trust(pixel, black) * grayness * grayness * white * white * white;
+		float weight =
+			trust(scene, pixel, black) * grayness * grayness * white * white * white;
 
 		for (int channel = 0; channel < 3; channel++)
 			sum[channel] += weight * MAX(pixel[channel] - black, 0);
@@ -153,13 +158,16 @@ static void white_balance(const struct scene *scene, float black, float balance[
 static float gain(const struct scene *scene, const struct grade *grade)
 {
 	struct histogram roots = { .top = 1 };
-	float sum = 0, unit = grade->balance[1] / (1 - grade->black);
+	float sum = 0;
 
 	for (int i = 0; i < scene->count; i++) {
-		float light = MAX(scene->pixel[i][1] - grade->black, 0) * unit;
+		float light[3];
 
-		sum += light;
-		histogram_add(&roots, sqrtf(light));
+		for (int channel = 0; channel < 3; channel++)
+			light[channel] = MAX(scene->pixel[i][channel] - grade->black, 0) *
+					 grade->balance[channel] / (1 - grade->black);
+		sum += light[1];
+		histogram_add(&roots, sqrtf(most(light)));
 	}
 
 	float highlight_root = histogram_quantile(&roots, 0.97f) + 1.0f / BINS;
@@ -168,14 +176,13 @@ static float gain(const struct scene *scene, const struct grade *grade)
 	return CLAMP(fminf(wanted, 1 / (highlight_root * highlight_root)), 1, MOST_GAIN);
 }
 
-bool scene_judge(const struct scene *scene, struct grade_freedom free, float black_bound,
+bool scene_judge(const struct scene *scene, struct grade_freedom free, float black,
 		 struct grade *grade)
 {
-	float black = free.black ? black_level(scene, black_bound) : grade->black;
 	int lit = 0;
 
 	for (int i = 0; i < scene->count; i++)
-		lit += usable(scene->pixel[i], black);
+		lit += usable(scene, scene->pixel[i], black);
 	if (lit <= scene->count / 200)
 		return false;
 
@@ -189,7 +196,7 @@ bool scene_judge(const struct scene *scene, struct grade_freedom free, float bla
 
 struct exposure_reading scene_exposure(const struct scene *scene)
 {
-	float black = black_level(scene, HIGHEST_BLACK), share = 1.0f / (float)MAX(scene->count, 1);
+	float black = scene_darkest(scene), share = 1.0f / (float)MAX(scene->count, 1);
 	struct exposure_reading reading = {};
 
 	for (int i = 0; i < scene->count; i++) {

@@ -19,17 +19,21 @@ struct grade_freedom {
 /* A survey's tiles as R, G and B. A gray sensor's three are equal. */
 struct scene {
 	int count;
+	float faintest; /* above black, that is light and not noise */
 	float pixel[SURVEY_COLUMNS * SURVEY_ROWS][3];
 };
 
 void scene_from_survey(struct scene *scene, const struct survey *survey,
 		       const struct format *format);
 
+/* What this scene alone gives for a black level. */
+float scene_darkest(const struct scene *scene);
+
 /*
- * Changes the free parts of @grade to suit the scene. The black level never ends above
- * @black_bound. False, and no change, if the frame is too dark or too blown to tell.
+ * Gives @grade this @black, and changes its other free parts to suit the scene. False, and no
+ * change, if the frame is too dark or too blown to tell.
  */
-bool scene_judge(const struct scene *scene, struct grade_freedom free, float black_bound,
+bool scene_judge(const struct scene *scene, struct grade_freedom free, float black,
 		 struct grade *grade);
 
 struct exposure_reading scene_exposure(const struct scene *scene);

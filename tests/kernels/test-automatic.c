@@ -216,6 +216,50 @@ START_TEST(blown_highlights_stay_white)
 }
 END_TEST
 
+/* White is a 200th of the range above black, so even the greatest gain leaves it dark. */
+START_TEST(a_very_dim_scene_is_still_seen)
+{
+	static const struct shot dusk = { { 0.003, 0.005, 0.003 }, 0.0002 };
+
+	for (size_t b = 0; b < backend_count(); b++) {
+		AUTO_CAMERA camera = camera_open(b, "bayer-rggb12", "rgb8");
+
+		shoot(&camera, &dusk, 1);
+		for (int colour = 0; colour < 3; colour++)
+			ck_assert_double_eq_tol(patch(&camera, GRAY_ROW * COLUMNS, colour), 76, 12);
+	}
+}
+END_TEST
+
+START_TEST(a_torn_frame_leaves_no_lasting_tint)
+{
+	for (size_t b = 0; b < backend_count(); b++) {
+		AUTO_CAMERA camera = camera_open(b, "bayer-rggb10", "rgb8");
+
+		shoot(&camera, &dim_and_green, 8);
+		for (int i = 0; i < 8 * camera.raw->width; i++)
+			frame_put(camera.raw, 0, i / camera.raw->width, i % camera.raw->width, 0);
+		develop(&camera, 4); /* of which one is measured */
+		shoot(&camera, &dim_and_green, 30);
+		assert_natural(&camera);
+	}
+}
+END_TEST
+
+START_TEST(red_light_is_not_brightened_until_it_clips)
+{
+	static const struct shot red = { { 0.9, 0.08, 0.02 }, 0.001 };
+
+	for (size_t b = 0; b < backend_count(); b++) {
+		AUTO_CAMERA camera =
+			camera_open(b, "bayer-rggb12", "rgb8 color_matrix=1,0,0,0,1,0,0,0,1");
+
+		shoot(&camera, &red, 1);
+		ck_assert_double_lt(patch(&camera, GRAY_ROW * COLUMNS + 1, 0), 240);
+	}
+}
+END_TEST
+
 START_TEST(a_key_wins_over_develop_off)
 {
 	for (size_t b = 0; b < backend_count(); b++) {
@@ -270,6 +314,9 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_change_of_light_is_followed);
 	tcase_add_test(tests, a_reset_forgets_the_last_scene);
 	tcase_add_test(tests, blown_highlights_stay_white);
+	tcase_add_test(tests, a_very_dim_scene_is_still_seen);
+	tcase_add_test(tests, a_torn_frame_leaves_no_lasting_tint);
+	tcase_add_test(tests, red_light_is_not_brightened_until_it_clips);
 	tcase_add_test(tests, a_key_wins_over_develop_off);
 	tcase_add_test(tests, exposure_readings_follow_the_light);
 }
