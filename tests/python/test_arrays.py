@@ -131,5 +131,7 @@ def test_geometry_leads_back_to_the_sensor(camringd):
     assert frame.to_sensor(np.empty((0, 4))).shape == (0, 4)
     with pytest.raises(ValueError, match="x, y pairs"):
         frame.to_sensor([1, 2, 3])
+    camringd(pattern(stream="rotate = 90"))
+    assert np.allclose(first_frame().to_sensor([2, 10, 7, 20]), [10, 40, 20, 45])
     camringd(pattern())
     assert first_frame().intrinsics is None and first_frame().distortion is None

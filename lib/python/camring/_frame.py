@@ -52,8 +52,13 @@ class Frame(_native.Frame):
         mapped = np.array(points, np.float32, order="C")
         if not mapped.shape or mapped.shape[-1] % 2:
             raise ValueError(f"the last axis must hold x, y pairs, but the shape is {mapped.shape}")
-        self._map_to_sensor(mapped)
-        return mapped
+        if mapped.shape[-1] != 4:
+            self._map_to_sensor(mapped)
+            return mapped
+        # A flip, a turn or a warp changes which corners lie outermost.
+        corners = np.ascontiguousarray(mapped[..., [[0, 1], [2, 1], [0, 3], [2, 3]]])
+        self._map_to_sensor(corners)
+        return np.concatenate([corners.min(axis=-2), corners.max(axis=-2)], axis=-1)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is None:  # NumPy 1 knows no copy=None
