@@ -35,8 +35,11 @@ static int adopt(struct clip *clip, const struct input_settings *found, struct c
 {
 	struct input_settings *input = &clip->input;
 	const char *key = NULL;
+	/* No such file can say that its samples are depths. */
+	bool depth = input->format == format_get(CAMRING_FORMAT_Z16) &&
+		     found->format == format_get(CAMRING_FORMAT_GRAY16);
 
-	if (input->format && input->format != found->format)
+	if (input->format && input->format != found->format && !depth)
 		key = "format";
 	else if (input->size.width && memcmp(&input->size, &found->size, sizeof(found->size)) != 0)
 		key = "size";
@@ -47,7 +50,7 @@ static int adopt(struct clip *clip, const struct input_settings *found, struct c
 				   "%s says itself that it holds %s of %ux%u; remove the key %s",
 				   clip->name, found->format->name, found->size.width,
 				   found->size.height, key);
-	input->format = found->format;
+	input->format = input->format ?: found->format;
 	input->size = found->size;
 	input->range = input->range ? input->range : found->range;
 	return 0;

@@ -34,11 +34,12 @@ static int read_strip(const char *path, struct palette *palette, struct camring_
 
 	bool upright = picture.height > picture.width;
 
-	palette->count = MAX(picture.width, picture.height);
-	for (size_t i = 0; i < palette->count; i++) {
+	for (size_t i = 0; i < MAX(picture.width, picture.height); i++) {
 		size_t x = upright ? picture.width / 2 : i, y = upright ? i : picture.height / 2;
+		const uint8_t *pixel = (uint8_t *)pixels + y * picture.stride[0] + 4 * x;
 
-		memcpy(palette->bytes[i], (uint8_t *)pixels + y * picture.stride[0] + 4 * x, 3);
+		if (pixel[3]) /* or it is the margin of a plot */
+			memcpy(palette->bytes[palette->count++], pixel, 3);
 	}
 	return 0;
 }
@@ -69,7 +70,9 @@ static bool read_line(char *line, struct numbers *rgb)
 	    sscanf(line, "#%2x%2x%2x%c", &hex[0], &hex[1], &hex[2], &after) >= 3 &&
 	    strchr(" \t,", after)) {
 		*rgb = (struct numbers){ 3, { hex[0], hex[1], hex[2] } };
-		return true;
+		/* A name may follow, but not a second colour. */
+		line = strchr(line + 1, '#');
+		return !line || !only_looks_like_comment(line);
 	}
 	if (only_looks_like_comment(line))
 		return false;

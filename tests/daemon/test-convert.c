@@ -118,6 +118,19 @@ START_TEST(y4m_describes_itself)
 }
 END_TEST
 
+START_TEST(a_png_may_hold_depths)
+{
+	enter_scratch();
+	write_file("a.z16", "aacc", 4);
+	assert_succeeds(CONVERT("-i", "size=2x1", "-o", "format=native", "a.z16", "a.png"));
+	ck_assert_str_eq(CONVERT("-o", "size=1x1", "-o", "format=gray16", "a.png", "-").out, "bb");
+	ck_assert_str_eq(
+		CONVERT("-i", "format=z16", "-o", "size=1x1", "-o", "format=gray16", "a.png", "-")
+			.out,
+		"cc");
+}
+END_TEST
+
 START_TEST(a_damaged_mjpeg_frame_is_never_lost_silently)
 {
 	struct jpeg_frame jpeg = jpeg_of_gray(16, 16, 'x'), wrong = jpeg_of_gray(8, 8, 0);
@@ -243,6 +256,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, pipes_work_and_padding_is_dropped);
 	tcase_add_test(tests, a_long_pipe_passes_in_little_memory);
 	tcase_add_test(tests, endings_choose_png_and_formats);
+	tcase_add_test(tests, a_png_may_hold_depths);
 	tcase_add_test(tests, a_familys_ending_gives_its_usual_format_unless_another_is_asked_for);
 	tcase_add_test(tests, y4m_describes_itself);
 	tcase_add_test(tests, a_damaged_mjpeg_frame_is_never_lost_silently);

@@ -157,7 +157,8 @@ END_TEST
 
 START_TEST(a_broken_colour_does_not_pass_as_a_comment)
 {
-	static const char *const lines[] = { "#f00", "#ff000080", "#ff000", "#VALUE!,0,0", "#N/A" };
+	static const char *const lines[] = { "#f00",	    "#ff000080", "#ff000",
+					     "#VALUE!,0,0", "#N/A",	 "#000000, #ff0000" };
 	struct colormap colormap = {};
 	struct camring_error error;
 
