@@ -129,10 +129,11 @@ static void retry_later(struct camera *camera, int err)
 }
 
 /* Until it has settled, a fault of the configuration is the host's to report. */
-static void report_misfit(struct camera *camera, int err, const struct camring_error *error)
+static void report_misfit(struct camera *camera, const char *lead, int err,
+			  const struct camring_error *error)
 {
 	if (camera->settled || camera->config->on_demand)
-		log_trouble(camera, LOG_ERR, "offline", error);
+		log_trouble(camera, LOG_ERR, lead, error);
 	else
 		camera->host->refused(camera->host, err, error);
 }
@@ -142,7 +143,8 @@ static void fail(struct camera *camera, int err, struct camring_error *error)
 	bool stalled = err == -ETIMEDOUT;
 
 	if (err == -EINVAL)
-		report_misfit(camera, section_locate(&camera->config->section, err, error), error);
+		report_misfit(camera, "offline",
+			      section_locate(&camera->config->section, err, error), error);
 	else
 		log_trouble(camera, LOG_WARNING, stalled ? "stalled" : "offline", error);
 	close_device(camera);
@@ -178,7 +180,7 @@ static void plan_streams(struct camera *camera, bool first_try)
 		if (err == -EIO)
 			report_breakdown(camera, &error);
 		else if (err < 0 && first_try)
-			report_misfit(camera, err, &error);
+			report_misfit(camera, "a stream is offline", err, &error);
 		retry_if_passing(camera, err);
 	}
 }

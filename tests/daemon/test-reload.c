@@ -445,6 +445,7 @@ START_TEST(a_stream_that_has_outgrown_its_memory_stops_no_sibling_and_no_reload)
 		;
 	await_state(tight, CAMRING_OFFLINE);
 	assert_contains(stat_text("tight", "problem"), "max_memory");
+	assert_contains(camringd_log(daemon), "a stream is offline: ");
 	camringd_reload(daemon, text_printf("%sformat = gray8\n", ini));
 	ck_assert_uint_eq(frame_from_now(other, &new_ring).picture.format, CAMRING_FORMAT_GRAY8);
 	camringd_reload(daemon, FAKE_CAMERA "[stream tight]\n");
