@@ -92,6 +92,9 @@ libkernels_la_SOURCES = \
 	kernels/plan/follower.h \
 	kernels/plan/framing.c \
 	kernels/plan/framing.h \
+	kernels/plan/horizon.c \
+	kernels/plan/horizon.h \
+	kernels/plan/matrix.h \
 	kernels/plan/plan.h \
 	kernels/plan/planner.c \
 	kernels/plan/planner.h \

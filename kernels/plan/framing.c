@@ -3,60 +3,9 @@
 
 #include <string.h>
 
+#include "plan/horizon.h"
+
 #define MOST_SUBSAMPLES 16
-#define SURVEY_SIDE 64 /* points */
-
-/* Maps points (x, y, 1). */
-struct matrix {
-	double at[3][3];
-};
-
-/* @inner, and then @outer. */
-static struct matrix after(struct matrix outer, struct matrix inner)
-{
-	struct matrix product = {};
-
-	for (int i = 0; i < 27; i++)
-		product.at[i / 9][i / 3 % 3] += outer.at[i / 9][i % 3] * inner.at[i % 3][i / 3 % 3];
-	return product;
-}
-
-static struct matrix scale_and_move(double x_scale, double y_scale, double x, double y)
-{
-	return (struct matrix){ { { x_scale, 0, x }, { 0, y_scale, y }, { 0, 0, 1 } } };
-}
-
-static double row_at(const struct matrix *m, int row, double x, double y)
-{
-	return m->at[row][0] * x + m->at[row][1] * y + m->at[row][2];
-}
-
-static double determinant_of(const struct matrix *m)
-{
-	double sum = 0;
-
-	for (int i = 0; i < 3; i++)
-		sum += m->at[0][i] * (m->at[1][(i + 1) % 3] * m->at[2][(i + 2) % 3] -
-				      m->at[1][(i + 2) % 3] * m->at[2][(i + 1) % 3]);
-	return sum;
-}
-
-static bool invert(const struct matrix *m, struct matrix *inverse)
-{
-	double determinant = determinant_of(m), magnitude = 0;
-
-	for (int i = 0; i < 9; i++) {
-		int r1 = (i / 3 + 1) % 3, r2 = (i / 3 + 2) % 3, c1 = (i + 1) % 3, c2 = (i + 2) % 3;
-		double plus = m->at[r1][c1] * m->at[r2][c2], minus = m->at[r1][c2] * m->at[r2][c1];
-
-		inverse->at[i % 3][i / 3] = plus - minus;
-		if (i < 3)
-			magnitude += fabs(m->at[0][i]) * (fabs(plus) + fabs(minus));
-	}
-	for (int i = 0; i < 9; i++)
-		inverse->at[i / 3][i % 3] /= determinant;
-	return fabs(determinant) > 1e-10 * magnitude;
-}
 
 static bool is_undistorted(const struct camring_settings *settings)
 {
@@ -279,49 +228,6 @@ static void plan_warp(struct framing *framing, struct point middle, struct size 
 		sampler->subsamples = (int)fmax(
 			fmin(fmin(fmax(across, down) + 0.75, affordable), MOST_SUBSAMPLES), 1);
 	framing->shrink = across * down;
-}
-
-/* -1 where it shows none of the input; otherwise whether the point's weight has the sign @upright.
- */
-static int side_shown(const struct matrix *map, double upright, struct point at, struct size input)
-{
-	double weight = row_at(map, 2, at.x, at.y);
-	double x = row_at(map, 0, at.x, at.y) / weight, y = row_at(map, 1, at.x, at.y) / weight;
-
-	return x >= 0 && x < input.width && y >= 0 && y < input.height ? weight * upright > 0 : -1;
-}
-
-/*
- * A homography can show the input on both sides of its horizon, on one of them mirrored. The other
- * is then the real one, and this is a point on it.
- */
-static struct point middle_of_picture(const struct matrix *map, double upright, struct size output,
-				      struct size input)
-{
-	struct point middle = { (float)output.width / 2 - 0.5f, (float)output.height / 2 - 0.5f };
-	struct point sum[2] = {};
-	float count[2] = {};
-
-	if (side_shown(map, upright, middle, input) == 1)
-		return middle;
-	for (int row = 0; row < SURVEY_SIDE; row++) {
-		for (int column = 0; column < SURVEY_SIDE; column++) {
-			struct point at = { (float)(column * output.width) / SURVEY_SIDE,
-					    (float)(row * output.height) / SURVEY_SIDE };
-			int side = side_shown(map, upright, at, input);
-
-			if (side < 0)
-				continue;
-			sum[side] = (struct point){ sum[side].x + at.x, sum[side].y + at.y };
-			count[side]++;
-		}
-	}
-
-	int side = count[1] > 0;
-
-	return count[side] > 0
-		       ? (struct point){ sum[side].x / count[side], sum[side].y / count[side] }
-		       : middle;
 }
 
 static enum interpolation interpolation_for(const struct camring_settings *settings)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 check_LTLIBRARIES += libreading.la
-libreading_la_SOURCES = tests/daemon/jpeg-frames.h tests/daemon/reading.c tests/daemon/reading.h
+libreading_la_SOURCES = tests/daemon/jpeg-frames.h tests/daemon/reading.c tests/daemon/reading.h \
+	tests/daemon/reloading.h
 libreading_la_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 libreading_la_LIBADD = $(JANSSON_LIBS) $(JPEG_LIBS)
 
@@ -18,7 +19,8 @@ daemon_tests = \
 	tests/daemon/test-log \
 	tests/daemon/test-reload \
 	tests/daemon/test-service \
-	tests/daemon/test-streams
+	tests/daemon/test-streams \
+	tests/daemon/test-trials
 check_PROGRAMS += $(daemon_tests)
 TESTS += $(daemon_tests)
 
@@ -30,3 +32,4 @@ tests_daemon_test_log_LDADD = libsupport.la liblog.la
 tests_daemon_test_reload_LDADD = $(daemon_test_libs)
 tests_daemon_test_service_LDADD = $(daemon_test_libs)
 tests_daemon_test_streams_LDADD = $(daemon_test_libs)
+tests_daemon_test_trials_LDADD = $(daemon_test_libs)
