@@ -32,7 +32,7 @@ CAMRING_DEFINE_AUTO(stream)
 int stream_update(struct stream *stream, const struct stream_config *config, bool renew,
 		  struct camring_error *error);
 
-/* Says whether updates from now on only get ready, and make no frames until stream_go_live(). */
+/* While it holds back, an update only gets ready, and takes effect at stream_go_live(). */
 void stream_hold_back(struct stream *stream, bool holds_back);
 void stream_go_live(struct stream *stream);
 

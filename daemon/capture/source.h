@@ -50,8 +50,7 @@ struct source_frame {
 /* Not a file or a pattern. */
 bool source_is_camera(const struct camera_settings *settings);
 
-/* What can be told without a camera: @known has a file's or pattern's mode, or the keys. -EINVAL.
- */
+/* What can be told without a camera. @known: a file's or pattern's mode, or the keys. -EINVAL. */
 int source_check(const struct camera_settings *settings, struct source_info *known,
 		 struct camring_error *error);
 

@@ -128,8 +128,7 @@ bool develop_judge(struct developer *developer, const struct scene *scene, bool 
 {
 	float darkest = scene_darkest(scene), black = developer->target.black;
 
-	/* Black is the sensor's: a brighter scene raises it very slowly, and one torn frame cannot
-	 * lower it. */
+	/* Black is the sensor's, so it rises very slowly, and one torn frame cannot lower it. */
 	if (developer->free.black)
 		black = settled ? fminf(black + 1e-4f, fmaxf(darkest, developer->last_darkest))
 				: darkest;

@@ -51,8 +51,7 @@ static uint64_t distance_ns(const struct ring_pin *pin, int64_t reference_ns)
 	return (uint64_t)MAX(capture_ns, reference_ns) - (uint64_t)MIN(capture_ns, reference_ns);
 }
 
-/* Looking ahead borrows the offer's pin, and an offer that is gone meanwhile counts as too early.
- */
+/* Looking ahead borrows the offer's pin. An offer that is gone meanwhile counts as too early. */
 static bool is_too_early(const struct set *set, const struct member *member, int64_t reference_ns)
 {
 	uint64_t gap_ns = distance_ns(&member->offer, reference_ns);

@@ -152,6 +152,12 @@ START_TEST(a_palette_means_the_same_however_it_is_saved)
 			  "\xff\0\0\xff");
 		assert_blue_green_red(png);
 	}
+	write_png(png, 4, 1,
+		  "\xff\xff\xff\0"
+		  "\0\0\xff\xff"
+		  "\0\xff\0\xff"
+		  "\xff\0\0\xff");
+	assert_blue_green_red(png);
 }
 END_TEST
 
