@@ -2,7 +2,7 @@
 /* What the kinds of source have in common. Each puts a struct source first in its own struct. */
 #pragma once
 
-#include "daemon/capture/source.h"
+#include "daemon/capture/pace.h"
 
 #define DEFAULT_BUFFERS 4
 #define DEFAULT_FPS 30
@@ -22,8 +22,8 @@ struct source {
 	struct camring_picture picture; /* of info.input */
 	struct camring_engine *engine;
 	int fd;
-	struct pace *pace; /* its own clock, if it has one */
-	void *pixels;	   /* mapped memory for frames that we make ourselves */
+	struct pace pace; /* a file's or a pattern's */
+	void *pixels;	  /* mapped memory for frames that we make ourselves */
 };
 
 /* Allocates a zeroed struct of @size bytes that starts with a struct source. */

@@ -6,14 +6,13 @@
 #include <sys/stat.h>
 
 #include "common/clock.h"
+#include "daemon/capture/backend.h"
 #include "daemon/capture/clip.h"
-#include "daemon/capture/pace.h"
 
 struct file_source {
 	struct source source;
 	struct clip clip;
 	bool looped;
-	struct pace pace;
 	uint32_t sequence;
 };
 
@@ -24,13 +23,13 @@ static int file_start(struct source *source, struct camring_error *error)
 
 	if (!source->info.mjpeg)
 		err = source_allocate(source, source->picture.size, "read", error);
-	return err < 0 || !file->looped ? err : pace_start(&file->pace, &source->fd, error);
+	return err < 0 || !file->looped ? err : pace_start(&file->source.pace, &source->fd, error);
 }
 
 static int read_looped(struct file_source *file, struct source_frame *frame,
 		       struct camring_error *error)
 {
-	int err = pace_take(&file->pace, file->source.fd, frame);
+	int err = pace_take(&file->source.pace, file->source.fd, frame);
 
 	if (err < 0)
 		return err;
@@ -140,7 +139,6 @@ int file_source_open(const struct camera_settings *settings, const char *path, s
 	else if (*fps < MIN_FPS || *fps > MAX_FPS)
 		*fps = DEFAULT_FPS;
 	file->looped = true;
-	file->source.pace = &file->pace;
-	pace_init(&file->pace, *fps, settings->buffers);
+	pace_init(&file->source.pace, *fps, settings->buffers);
 	return 0;
 }

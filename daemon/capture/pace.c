@@ -5,6 +5,7 @@
 #include <sys/timerfd.h>
 
 #include "common/clock.h"
+#include "daemon/capture/backend.h"
 
 void pace_init(struct pace *pace, double fps, uint32_t buffers)
 {

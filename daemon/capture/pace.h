@@ -2,7 +2,7 @@
 /* The frame clock of a source that has no hardware behind it. */
 #pragma once
 
-#include "daemon/capture/backend.h"
+#include "daemon/capture/source.h"
 
 struct pace {
 	double period_ns;

@@ -5,15 +5,14 @@
 #include <strings.h>
 
 #include "common/picture.h"
+#include "daemon/capture/backend.h"
 #include "daemon/capture/bars.h"
-#include "daemon/capture/pace.h"
 
 #define BAND_SHARE 8  /* of the height */
 #define STEP_PIXELS 4 /* a whole number of bytes in every format, and of Bayer tiles */
 
 struct pattern {
 	struct source source;
-	struct pace pace;
 	struct camring_picture rows; /* two rows of bars, which the band is a rotation of */
 	uint8_t *row_data;
 };
@@ -61,14 +60,14 @@ static int pattern_start(struct source *source, struct camring_error *error)
 	memset(source->pixels, 0, source->picture.size);
 	bars_draw(&source->picture, input, source->pixels);
 	bars_draw(&pattern->rows, input, pattern->row_data);
-	return pace_start(&pattern->pace, &source->fd, error);
+	return pace_start(&source->pace, &source->fd, error);
 }
 
 static int pattern_dequeue(struct source *source, struct source_frame *frame,
 			   [[maybe_unused]] struct camring_error *error)
 {
 	struct pattern *pattern = (struct pattern *)source;
-	int err = pace_take(&pattern->pace, source->fd, frame);
+	int err = pace_take(&source->pace, source->fd, frame);
 
 	if (err < 0)
 		return err;
@@ -111,8 +110,7 @@ int pattern_source_open(const struct camera_settings *settings, const char *name
 	if (!info->input.size.width)
 		info->input.size = (struct size){ 1920, 1080 };
 	info->fps = settings->fps > 0 ? settings->fps : DEFAULT_FPS;
-	source->pace = &((struct pattern *)source)->pace;
-	pace_init(source->pace, info->fps, settings->buffers);
+	pace_init(&source->pace, info->fps, settings->buffers);
 
 	int err = source_describe(source, error);
 

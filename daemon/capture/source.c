@@ -6,7 +6,7 @@
 
 #include "common/clock.h"
 #include "common/picture.h"
-#include "daemon/capture/pace.h"
+#include "daemon/capture/backend.h"
 #include "daemon/image/jpeg.h"
 #include "draw/mask.h"
 
@@ -241,7 +241,7 @@ int source_dequeue(struct source *source, bool pixels, struct source_frame *fram
 
 void source_resume(struct source *source)
 {
-	pace_resume(source->pace, source->fd);
+	pace_resume(&source->pace, source->fd);
 }
 
 int source_requeue(struct source *source, struct camring_error *error)

@@ -255,43 +255,34 @@ START_TEST(keys_move_pixels_as_their_names_say)
 }
 END_TEST
 
-/* The picture shrinks towards a horizon at row 25, above the middle of the output. */
-START_TEST(a_perspective_may_leave_the_middle_of_the_output_beyond_its_horizon)
+#define FROM_ABOVE "perspective=-0.1537,-1.622,35.89,0,-1.216,28.74,0,-0.05406,1 crop=0,0,60x60"
+
+static const struct {
+	const char *keys;
+	int width, height;
+	int column, row_beyond; /* of the output, whose row 8 shows the picture */
+} horizons[] = {
+	/* The picture shrinks towards a horizon at row 25, above the middle of the output. */
+	{ "perspective=1,0,0,0,1,0,0,0.04,1", 80, 60, 10, 40 },
+	/* A camera looks ahead, and the sky's mirror image would fill more of the view. */
+	{ FROM_ABOVE " flip=none", 77, 51, 30, 45 },
+	{ FROM_ABOVE " flip=horizontal", 77, 51, 30, 45 },
+};
+
+START_TEST(a_perspective_shows_the_real_side_of_its_horizon)
 {
+	auto view = horizons[_i];
 	struct recipe recipe =
-		recipe_for("gray8", "gray8 perspective=1,0,0,0,1,0,0,0.04,1", 80, 60);
+		recipe_for("gray8", text_printf("gray8 %s", view.keys), view.width, view.height);
 	CAMRING_AUTO(frame) *input = input_new(&recipe);
 
-	for (int i = 0; i < 80 * 60; i++)
-		frame_put(input, 0, i / 80, i % 80, 200);
+	for (int i = 0; i < view.width * view.height; i++)
+		frame_put(input, 0, i / view.width, i % view.width, 200);
 	for (size_t b = 0; b < backend_count(); b++) {
 		CAMRING_AUTO(frame) *output = convert(backend_get(b), &recipe, input);
 
-		ck_assert_double_eq(frame_get(output, 0, 8, 10), 200);
-		ck_assert_double_eq(frame_get(output, 0, 40, 10), 0);
-	}
-}
-END_TEST
-
-/* A camera looks ahead from above the middle. The sky's mirror image would fill more of the view.
- */
-START_TEST(a_view_from_above_shows_the_ground_and_not_the_mirrored_sky)
-{
-	struct recipe recipe = recipe_for(
-		"gray8",
-		text_printf("gray8 perspective=-0.1537,-1.622,35.89,0,-1.216,28.74,0,-0.05406,1 "
-			    "crop=0,0,60x60 flip=%s",
-			    _i ? "horizontal" : "none"),
-		77, 51);
-	CAMRING_AUTO(frame) *input = input_new(&recipe);
-
-	for (int i = 0; i < 77 * 51; i++)
-		frame_put(input, 0, i / 77, i % 77, 200);
-	for (size_t b = 0; b < backend_count(); b++) {
-		CAMRING_AUTO(frame) *output = convert(backend_get(b), &recipe, input);
-
-		ck_assert_double_eq(frame_get(output, 0, 8, 30), 200);
-		ck_assert_double_eq(frame_get(output, 0, 45, 30), 0);
+		ck_assert_double_eq(frame_get(output, 0, 8, view.column), 200);
+		ck_assert_double_eq(frame_get(output, 0, view.row_beyond, view.column), 0);
 	}
 }
 END_TEST
@@ -458,9 +449,8 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, crops_between_bars_match_the_reference);
 	tcase_add_loop_test(tests, keys_move_pixels_as_their_names_say, 0,
 			    ARRAY_SIZE(arrangements));
-	tcase_add_test(tests, a_perspective_may_leave_the_middle_of_the_output_beyond_its_horizon);
-	tcase_add_loop_test(tests, a_view_from_above_shows_the_ground_and_not_the_mirrored_sky, 0,
-			    2);
+	tcase_add_loop_test(tests, a_perspective_shows_the_real_side_of_its_horizon, 0,
+			    ARRAY_SIZE(horizons));
 	tcase_add_loop_test(tests, shrinking_does_not_alias_by_default, 0, 3);
 	tcase_add_test(tests, the_quality_demosaic_is_sampled_like_a_picture);
 	tcase_add_test(tests, points_map_back_to_the_sensor);
