@@ -48,6 +48,15 @@ static struct reach reach_of(enum interpolation interpolation, const struct plan
 	return reach;
 }
 
+/* But for their rounding. */
+static bool is_level(const struct reach *reach)
+{
+	for (int i = 1; i <= reach->last - reach->first; i++)
+		if (fabsf(reach->own[i] - reach->own[0]) > 1)
+			return false;
+	return true;
+}
+
 static int row_pairs(const struct reach *reach)
 {
 	return (reach->last - reach->first) / 2 + 1;
@@ -331,6 +340,9 @@ void byte_sampler_read(const struct byte_sampler *sampler, struct row_source *so
 							  : 2 * row_pairs(reach);
 	for (int i = 0; i < rows.count; i++)
 		set_row(&rows, source, frame, reach, i);
+	rows.alike = frame->plan->source == SOURCE_PIXELS && rows.count > 2 && is_level(reach);
+	if (rows.alike)
+		rows.row[0].weight[0] = -1 / BYTE_WEIGHT_UNIT / (float)rows.count;
 	set_coming(&rows, &sampler->across, frame, reach + ROWS_AHEAD);
 	frame->stages->sample_bytes(
 		&sampler->across, &rows,

@@ -122,7 +122,8 @@ struct lookahead {
 
 /* The first row of a mosaic's pair has its red or blue in the even columns. */
 struct byte_rows {
-	int count; /* even in a mosaic */
+	int count;  /* even in a mosaic */
+	bool alike; /* in weight, as a whole ratio makes them */
 	struct byte_row row[2 * MOST_ROW_PAIRS];
 	/* Prefetched at an even pace, so that memory works while the lanes do. */
 	uintptr_t coming[3];

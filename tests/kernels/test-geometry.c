@@ -130,6 +130,28 @@ START_TEST(wide_rows_of_bytes_sample_as_the_reference_does)
 }
 END_TEST
 
+/* A whole ratio weighs rows alike, and they are added up before they are weighed. */
+START_TEST(whole_ratios_shrink_as_the_reference_does)
+{
+	static const char *const inputs[] = { "yuyv", "nv12", "i420", "gray8", "bgr8", "rgba8" };
+	static const char *const outputs[] = { "bgra32f", "gray32f", "rgb8", "nv12" };
+
+	for (int down = 2; down <= 8; down++) {
+		for (size_t i = 0; i < 3 * ARRAY_SIZE(inputs); i++) {
+			int across = i % 3 ? down : 1 + (int)random_below(8);
+			int width = 64 + random_below(20), height = 1 + random_below(5);
+			struct recipe recipe = recipe_for(inputs[i / 3], PICK_FROM(outputs),
+							  across * width, down * height);
+
+			recipe_add(&recipe, OUT, "size=%dx%d interpolation=area %s", width, height,
+				   random_below(3) ? "" : "flip=both");
+			trial_run_random(&recipe);
+		}
+	}
+	trials_finish("whole ratios");
+}
+END_TEST
+
 /* Even crops of some width, flips and turns have short ways of their own in 8 bits. */
 START_TEST(pixels_that_only_move_match_the_reference)
 {
@@ -445,6 +467,7 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, every_pair_samples_as_the_reference_does, 0, 2);
 	tcase_add_test(tests, extreme_shapes_match_the_reference);
 	tcase_add_test(tests, wide_rows_of_bytes_sample_as_the_reference_does);
+	tcase_add_test(tests, whole_ratios_shrink_as_the_reference_does);
 	tcase_add_test(tests, pixels_that_only_move_match_the_reference);
 	tcase_add_test(tests, crops_between_bars_match_the_reference);
 	tcase_add_loop_test(tests, keys_move_pixels_as_their_names_say, 0,

@@ -16,6 +16,7 @@ struct byte_shape {
 	bool mosaic;
 	int channels, planes;
 	bool balanced;
+	int rows_alike; /* after a row, that share its weight and so add up as words */
 };
 
 /* One term's part of the taps. */
@@ -59,15 +60,24 @@ INLINE ints weighed(words samples, const int16_t *weights, ptrdiff_t kind)
 }
 
 INLINE void add_pixel_term(struct byte_shape shape, struct byte_term term,
-			   const uint8_t *const planes[3], ints sum[4])
+			   const struct byte_row *rows, ints sum[4])
 {
-	UNROLLED
-	for (ptrdiff_t i = 0; i < shape.channels; i++) {
-		ptrdiff_t plane = MIN(i, shape.planes - 1);
-		bytes window = gather_groups(planes[plane], term.window + plane * GROUPS);
+	words samples[4] = {};
 
-		sum[i] += weighed(picked(window, term.picks, i), term.weights, 0);
+	PARTLY_UNROLLED
+	for (const struct byte_row *row = rows; row <= rows + shape.rows_alike; row++) {
+		UNROLLED
+		for (ptrdiff_t i = 0; i < shape.channels; i++) {
+			ptrdiff_t plane = MIN(i, shape.planes - 1);
+
+			samples[i] += picked(
+				gather_groups(row->from[plane], term.window + plane * GROUPS),
+				term.picks, i);
+		}
 	}
+	UNROLLED
+	for (ptrdiff_t i = 0; i < shape.channels; i++)
+		sum[i] += weighed(samples[i], term.weights, 0);
 }
 
 /* @rows are a row with red or blue at @parity, and its like beyond the pair's other row. */
@@ -103,7 +113,7 @@ INLINE void add_row(struct byte_shape shape, const struct byte_taps *taps, size_
 			add_mosaic_term(shape.balanced, term_of(shape, taps, vector, i), row->from,
 					parity, sum);
 		else
-			add_pixel_term(shape, term_of(shape, taps, vector, i), row->from, sum);
+			add_pixel_term(shape, term_of(shape, taps, vector, i), row, sum);
 	}
 	UNROLLED
 	for (int i = 0; i < shape.channels + shape.mosaic; i++) {
@@ -134,7 +144,7 @@ INLINE void sample_vectors(struct byte_shape shape, struct byte_taps taps, int t
 	const size_t per_line = CACHE_LINE_BYTES / VECTOR_BYTES;
 	/* Enough to cover what the windows can reach. */
 	unsigned lines = taps.vectors / per_line,
-		 fetches = terms * MAX(count, 2) * (1 + shape.mosaic);
+		 fetches = terms * MAX(count + shape.rows_alike, 2) * (1 + shape.mosaic);
 	unsigned pace[3], written_pace = (unsigned)rows.written->bytes / lines;
 
 	taps.terms = terms;
@@ -157,7 +167,14 @@ INLINE void sample_vectors(struct byte_shape shape, struct byte_taps taps, int t
 	}
 }
 
-/* The usual counts of a nearest or linear resize get loops of their own. */
+INLINE struct byte_shape with_rows_alike(struct byte_shape shape, int rows)
+{
+	shape.rows_alike = rows;
+	return shape;
+}
+
+/* The usual counts of a nearest or linear resize, and of a shrink to a third, get loops of their
+ * own. */
 INLINE void sample_shape(struct byte_shape shape, const struct byte_taps *taps,
 			 const struct byte_rows *rows, const struct real_row *out)
 {
@@ -165,6 +182,13 @@ INLINE void sample_shape(struct byte_shape shape, const struct byte_taps *taps,
 		sample_vectors(shape, *taps, 1, *rows, 1, *out);
 	else if (!shape.mosaic && rows->count == 1 && taps->terms == 2)
 		sample_vectors(shape, *taps, 2, *rows, 1, *out);
+	else if (!shape.mosaic && rows->alike && rows->count == 3 && taps->terms == 2)
+		sample_vectors(with_rows_alike(shape, 2), *taps, 2, *rows, 1, *out);
+	else if (!shape.mosaic && rows->alike && rows->count == 3)
+		sample_vectors(with_rows_alike(shape, 2), *taps, taps->terms, *rows, 1, *out);
+	else if (!shape.mosaic && rows->alike)
+		sample_vectors(with_rows_alike(shape, rows->count - 1), *taps, taps->terms, *rows,
+			       1, *out);
 	else if (rows->count == 2 && taps->terms == 1)
 		sample_vectors(shape, *taps, 1, *rows, 2, *out);
 	else if (rows->count == 2 && taps->terms == 2)
