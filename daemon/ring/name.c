@@ -42,9 +42,12 @@ static int lock(struct ring_name *name, struct camring_error *error)
 	}
 	if (flock(name->lock_fd, LOCK_EX | LOCK_NB) == 0)
 		return 0;
-	if (errno != EWOULDBLOCK)
-		return fail_on(error, "lock", path);
+
+	int err = errno == EWOULDBLOCK ? 0 : fail_on(error, "lock", path);
+
 	descriptor_cleanup(&name->lock_fd);
+	if (err < 0)
+		return err;
 	return error_set(error, -EADDRINUSE,
 			 "another camringd already serves %s; stop it, or give this stream another "
 			 "name",

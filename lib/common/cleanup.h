@@ -33,10 +33,11 @@ static inline void memory_cleanup(void *pointer)
 	free(*(void **)pointer);
 }
 
-static inline void descriptor_cleanup(const int *fd)
+/* Leaves -1, so that a second call cannot close whatever has taken the number. */
+static inline void descriptor_cleanup(int *fd)
 {
 	if (*fd >= 0)
-		close(*fd);
+		close(CAMRING_MOVE_FD(*fd));
 }
 
 static inline void file_cleanup(FILE **file)
