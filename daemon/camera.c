@@ -490,6 +490,12 @@ int camera_update(struct camera *camera, const struct config *config, struct cam
 	return err;
 }
 
+void camera_restore_sockets(struct camera *camera)
+{
+	for (unsigned i = 0; i < camera->stream_count; i++)
+		stream_restore_socket(camera->streams[i]);
+}
+
 void camera_accept(struct camera *camera)
 {
 	camera->provisional = false;

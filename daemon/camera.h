@@ -44,6 +44,9 @@ void camera_prune(struct camera *camera, const struct config *config);
  */
 int camera_update(struct camera *camera, const struct config *config, struct camring_error *error);
 
+/* Those that someone has removed. */
+void camera_restore_sockets(struct camera *camera);
+
 /* Its configuration has passed: what was held back takes effect. */
 void camera_accept(struct camera *camera);
 

@@ -25,6 +25,8 @@ bin_PROGRAMS += camringd
 camringd_SOURCES = \
 	daemon/camera.c \
 	daemon/camera.h \
+	daemon/caretaker.c \
+	daemon/caretaker.h \
 	daemon/directory.c \
 	daemon/directory.h \
 	daemon/fanout.c \

@@ -8,6 +8,7 @@
 #include <systemd/sd-daemon.h>
 #include <systemd/sd-device.h>
 
+#include "daemon/caretaker.h"
 #include "daemon/config/discover.h"
 #include "daemon/fleet.h"
 #include "daemon/log.h"
@@ -22,6 +23,7 @@ struct service {
 	struct camera_host host; /* first, so that a host leads back here */
 	const struct service_options *options;
 	struct fleet fleet;
+	struct caretaker caretaker;
 	struct config *config, *fallback;
 	bool on_trial, started;
 	int trial_err;
@@ -97,8 +99,7 @@ static int load(struct service *service, struct camring_error *error)
 {
 	const struct service_options *options = service->options;
 	CAMRING_AUTO(config) *config = NULL;
-	/* Someone may have removed the directory since the start. */
-	int err = directory_make(service->host.directory.path, error)
+	int err = caretaker_watch(&service->caretaker, error)
 			  ?: config_load(options->config_path, options->config_optional, &config,
 					 error);
 
@@ -298,6 +299,7 @@ int service_run(const struct service_options *options)
 		.host = { NULL, options->directory, ask_for_review, on_refused, on_broken },
 		.options = options,
 		.fleet.host = &service.host,
+		.caretaker.fleet = &service.fleet,
 	};
 	int status = watch_events(&service);
 
@@ -311,6 +313,7 @@ int service_run(const struct service_options *options)
 	status = status < 0 ? EXIT_FAILURE : status;
 	stop_soon(status);
 	sd_notify(0, "STOPPING=1");
+	caretaker_stop(&service.caretaker);
 	fleet_clear(&service.fleet);
 	config_free(service.config);
 	config_free(service.fallback);

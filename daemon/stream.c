@@ -24,7 +24,7 @@ struct stream {
 	bool ring_is_new;  /* the next memory to register is another ring's first */
 	struct camring_error problem;
 	char logged[1024];
-	struct log_limit refusals, changes;
+	struct log_limit refusals, changes, removals;
 };
 
 /* Takes effect between two frames. */
@@ -208,10 +208,11 @@ static int replace_ring(struct stream *stream, const struct ring_settings *renew
 void stream_restore_socket(struct stream *stream)
 {
 	struct camring_error error;
+	int result = ring_writer_restore_socket(stream->writer, &error);
 
-	if (ring_writer_restore_socket(stream->writer, &error) < 0)
-		log_stream(LOG_ERR, stream->config->section.name, "its socket was removed: %s",
-			   error.text);
+	if (result && log_limit_pass(&stream->removals, monotonic_ns()))
+		log_stream(result < 0 ? LOG_ERR : LOG_WARNING, stream->config->section.name,
+			   "its socket was removed: %s", result < 0 ? error.text : "it is back");
 }
 
 void stream_hold_back(struct stream *stream, bool holds_back)

@@ -25,7 +25,7 @@ int stream_new(struct feed *feed, const struct stream_config *config, struct str
 void stream_free(struct stream *stream);
 CAMRING_DEFINE_AUTO(stream)
 
-/* If someone has removed it. A failure is logged. */
+/* If someone has removed it. Either outcome is logged. */
 void stream_restore_socket(struct stream *stream);
 
 /*

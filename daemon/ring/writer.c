@@ -211,8 +211,9 @@ static int replace_lobby(struct ring_writer *writer, const struct ring_settings 
 
 int ring_writer_restore_socket(struct ring_writer *writer, struct camring_error *error)
 {
-	return ring_name_is_lost(writer->name) ? replace_lobby(writer, &writer->settings, error)
-					       : 0;
+	if (!ring_name_is_lost(writer->name))
+		return 0;
+	return replace_lobby(writer, &writer->settings, error) ?: 1;
 }
 
 int ring_writer_renew(struct ring_writer *writer, const struct ring_settings *settings,

@@ -66,7 +66,7 @@ int ring_writer_new(sd_event *event, const char *directory, const char *name,
 		    const struct ring_settings *settings, const struct ring_hooks *hooks,
 		    struct ring_writer **writer, struct camring_error *error);
 
-/* If someone has removed it. The ring and its readers stay. */
+/* If someone has removed it, and then returns 1. The ring and its readers stay. */
 int ring_writer_restore_socket(struct ring_writer *writer, struct camring_error *error);
 
 void ring_writer_describe(struct ring_writer *writer, const struct ring_description *description);

@@ -186,16 +186,30 @@ static void remove_directory(void)
 			 0);
 }
 
-START_TEST(a_reload_brings_removed_sockets_back)
+static void remove_socket(void)
+{
+	ck_assert_int_eq(unlink(text_printf("%s/steady", getenv("CAMRING_DIR"))), 0);
+}
+
+static void move_directory(void)
+{
+	ck_assert_int_eq(rename(getenv("CAMRING_DIR"), temp_dir()), 0);
+}
+
+static void (*const removals[])(void) = { remove_socket, remove_directory, move_directory };
+
+/* Twice, since a new directory needs a new watch. */
+START_TEST(removed_sockets_come_back)
 {
 	struct scene scene = start_scene();
 
-	if (_i)
-		remove_directory();
-	else
-		unlink(text_printf("%s/steady", getenv("CAMRING_DIR")));
-	camringd_reload(scene.daemon, BEFORE);
-	assert_steady_lost_nothing(&scene);
+	for (int round = 0; round < 2; round++) {
+		removals[_i]();
+		WAIT_UNTIL(RUN_BUILT("camring", "stat", "steady").status == 0 &&
+			   RUN_BUILT("camring", "stat", "other").status == 0);
+		assert_steady_lost_nothing(&scene);
+	}
+	camringd_await_log(scene.daemon, "stream steady: its socket was removed: it is back");
 	ck_assert_double_eq(stat_number("steady", "reader_count"), 1);
 	end_scene(&scene);
 }
@@ -206,6 +220,7 @@ START_TEST(a_daemon_leaves_its_successors_socket_alone)
 	const char *ini = PATTERN_CAMERA "[stream front]\n";
 	struct camringd *first = camringd_start(ini, NULL);
 
+	kill(first->program.pid, SIGSTOP);
 	remove_directory();
 
 	const char *path = temp_file("second.ini", PATTERN_CAMERA "[stream front]\nslots = 7\n");
@@ -213,8 +228,9 @@ START_TEST(a_daemon_leaves_its_successors_socket_alone)
 		program_start(WORDS(built_path("camringd"), "-c", path), NULL, NULL);
 
 	WAIT_UNTIL(RUN_BUILT("camring", "stat", "front").status == 0);
+	kill(first->program.pid, SIGCONT);
+	camringd_await_log(first, "another camringd already serves");
 	camringd_reload(first, ini);
-	assert_contains(camringd_log(first), "another camringd already serves");
 	camringd_stop(first);
 	ck_assert_double_eq(stat_number("front", "history"), 7);
 	kill(second.pid, SIGTERM);
@@ -233,6 +249,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, no_frame_or_reader_outlives_an_access_rule);
 	tcase_add_test(tests, a_stream_that_has_outgrown_its_memory_stops_no_sibling_and_no_reload);
 	tcase_add_test(tests, controls_in_another_order_are_no_change);
-	tcase_add_loop_test(tests, a_reload_brings_removed_sockets_back, 0, 2);
+	tcase_add_loop_test(tests, removed_sockets_come_back, 0, ARRAY_SIZE(removals));
 	tcase_add_test(tests, a_daemon_leaves_its_successors_socket_alone);
 }
