@@ -62,7 +62,7 @@ INLINE ints weighed(words samples, const int16_t *weights, ptrdiff_t kind)
 INLINE void add_pixel_term(struct byte_shape shape, struct byte_term term,
 			   const struct byte_row *rows, ints sum[4])
 {
-	words samples[4] = {};
+	unsigned_words samples[4] = {}; /* lanes of no weight may wrap */
 
 	PARTLY_UNROLLED
 	for (const struct byte_row *row = rows; row <= rows + shape.rows_alike; row++) {
@@ -70,14 +70,14 @@ INLINE void add_pixel_term(struct byte_shape shape, struct byte_term term,
 		for (ptrdiff_t i = 0; i < shape.channels; i++) {
 			ptrdiff_t plane = MIN(i, shape.planes - 1);
 
-			samples[i] += picked(
+			samples[i] += (unsigned_words)picked(
 				gather_groups(row->from[plane], term.window + plane * GROUPS),
 				term.picks, i);
 		}
 	}
 	UNROLLED
 	for (ptrdiff_t i = 0; i < shape.channels; i++)
-		sum[i] += weighed(samples[i], term.weights, 0);
+		sum[i] += weighed((words)samples[i], term.weights, 0);
 }
 
 /* @rows are a row with red or blue at @parity, and its like beyond the pair's other row. */
