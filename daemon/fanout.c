@@ -67,14 +67,28 @@ void fanout_restart(struct fanout *fanout)
 
 void fanout_count_drops(const struct fanout *fanout, enum ring_drop cause, uint64_t frames)
 {
-	for (unsigned i = 0; frames && i < fanout->open_count; i++)
-		ring_writer_count_drops(fanout->open[i]->writer, cause, frames);
+	for (unsigned i = 0; frames && i < fanout->open_count; i++) {
+		ring_writer_note_drops(fanout->open[i]->writer, cause, frames);
+		fanout->open[i]->drops += frames;
+	}
+}
+
+/* A slower stream takes the next frame instead, and has lost one only if a whole turn went by. */
+static void count_losses(struct outlet *outlet, const struct source_frame *frame)
+{
+	uint64_t drops = CAMRING_TAKE(outlet->drops, 0);
+
+	if (outlet->pacer.period_ns)
+		drops = MIN(drops, pacer_empty_turns(&outlet->pacer, frame->capture_ns));
+	if (drops)
+		ring_writer_count_losses(outlet->writer, drops);
 }
 
 /* The slot that @outlet wants this frame in, or NULL. */
 static void *claim(struct outlet *outlet, const struct source_frame *frame)
 {
 	ring_writer_set_state(outlet->writer, CAMRING_STREAMING);
+	count_losses(outlet, frame);
 	if (!ring_writer_has_readers(outlet->writer)) {
 		pacer_restart(&outlet->pacer);
 		return NULL;

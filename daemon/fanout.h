@@ -19,6 +19,7 @@ struct outlet {
 	struct camring_picture picture;
 	struct camring_geometry geometry;
 	struct pacer pacer;
+	uint64_t drops; /* since the last frame, where the pacer decides whether they are a loss */
 	int64_t converted_ns; /* the capture time of the last frame that it converted */
 };
 

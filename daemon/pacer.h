@@ -38,6 +38,14 @@ static inline bool pacer_is_due(const struct pacer *pacer, int64_t time_ns)
 	return !pacer->period_ns || time_ns + slack_ns >= pacer->due_ns;
 }
 
+/* How many turns have gone by with no frame, if the next comes at @time_ns. */
+static inline uint64_t pacer_empty_turns(const struct pacer *pacer, int64_t time_ns)
+{
+	int64_t late_ns = time_ns - pacer->due_ns + pacer->period_ns / 3;
+
+	return pacer->due_ns && late_ns > 0 ? late_ns / pacer->period_ns : 0;
+}
+
 /* Call it for every frame, in order. */
 static inline bool pacer_take(struct pacer *pacer, int64_t time_ns)
 {

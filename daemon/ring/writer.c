@@ -29,16 +29,8 @@ struct ring_writer {
 	_Atomic uint64_t published, latency_sum_ns, convert_sum_ns;
 	_Atomic uint32_t outages;
 	_Atomic uint64_t drops[RING_DROP_CAUSES];
+	_Atomic uint64_t losses; /* the drops that readers are told of */
 };
-
-static uint64_t total_drops(const struct ring_writer *writer)
-{
-	uint64_t total = 0;
-
-	for (int cause = 0; cause < RING_DROP_CAUSES; cause++)
-		total += atomic_load(&writer->drops[cause]);
-	return total;
-}
 
 static void report_readers(void *context)
 {
@@ -109,7 +101,7 @@ static int attach(struct ring_writer *writer, struct ring_visitor *visitor,
 
 	/* Before has_readers() turns true, so that the first frame made for a reader reaches it. */
 	struct ring_welcome welcome = { RING_PREAMBLE, ring_head(memory->header),
-					total_drops(writer) };
+					atomic_load(&writer->losses) };
 
 	err = ring_roster_add(&writer->roster, visitor, error);
 	if (err < 0)
@@ -307,7 +299,7 @@ static struct ring_record record_of(const struct ring_writer *writer,
 		.publish_ns = monotonic_ns(),
 		.driver_stamp_ns = frame->driver_stamp_ns,
 		.driver_sequence = frame->driver_sequence,
-		.drops = total_drops(writer),
+		.drops = atomic_load(&writer->losses),
 		.outages = atomic_load(&writer->outages),
 		.geometry = frame->geometry ? *frame->geometry : unchanged,
 		.fps = atomic_load(&writer->fps),
@@ -357,7 +349,18 @@ void ring_writer_set_state(struct ring_writer *writer, enum camring_state state)
 	ring_writer_wake(writer);
 }
 
-void ring_writer_count_drops(struct ring_writer *writer, enum ring_drop cause, uint64_t frames)
+void ring_writer_note_drops(struct ring_writer *writer, enum ring_drop cause, uint64_t frames)
 {
 	atomic_fetch_add(&writer->drops[cause], frames);
+}
+
+void ring_writer_count_losses(struct ring_writer *writer, uint64_t frames)
+{
+	atomic_fetch_add(&writer->losses, frames);
+}
+
+void ring_writer_count_drops(struct ring_writer *writer, enum ring_drop cause, uint64_t frames)
+{
+	ring_writer_note_drops(writer, cause, frames);
+	ring_writer_count_losses(writer, frames);
 }

@@ -116,3 +116,7 @@ void ring_writer_set_state(struct ring_writer *writer, enum camring_state state)
 
 /* Counts frames that never reached the ring. Readers learn of them with the next frame. */
 void ring_writer_count_drops(struct ring_writer *writer, enum ring_drop cause, uint64_t frames);
+
+/* Its two halves, for `camring stat` and for readers, where a stream may not want every frame. */
+void ring_writer_note_drops(struct ring_writer *writer, enum ring_drop cause, uint64_t frames);
+void ring_writer_count_losses(struct ring_writer *writer, uint64_t frames);

@@ -133,18 +133,54 @@ START_TEST(fps_takes_every_fourth_frame)
 	struct camring *ring = open_stream("slow", CAMRING_EVERY);
 	struct camring_frame last = copy_frame(ring);
 
-	for (int even = 0; even < 10;) {
+	for (int even = 0, frames = 0; even < 10; frames++) {
 		struct camring_frame frame = copy_frame(ring);
 
 		/* A machine too busy for the camera starts the count again. */
-		even = frame.dropped ? -1 : even + 1;
-		if (even > 0)
-			ck_assert_uint_eq(frame.driver_sequence - last.driver_sequence, 4);
+		even = frame.driver_sequence - last.driver_sequence == 4 ? even + 1 : 0;
+		ck_assert_int_lt(frames, 500);
 		ck_assert_int_eq(frame.missed, 0);
 		ck_assert_double_eq(frame.fps, 25);
 		last = frame;
 	}
 	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
+static uint64_t dropped_until_now(struct camring *ring)
+{
+	uint64_t dropped = 0;
+
+	for (int64_t now_ns = monotonic_ns();;) {
+		struct camring_frame frame = copy_frame(ring);
+
+		dropped += frame.dropped;
+		if (frame.dequeue_ns > now_ns)
+			return dropped;
+	}
+}
+
+START_TEST(a_slower_stream_loses_only_the_turns_that_had_no_frame)
+{
+	fake_camera_plug("video0", "mode = GREY 64x48 50\nlossless = yes\n");
+
+	struct camringd *daemon =
+		start_with_fake_cameras(FAKE_CAMERA "stall_timeout = 60\n[stream all]\nslots = "
+						    "256\n[stream slow]\nfps = 1\nslots = 64\n");
+	struct camring *all = open_stream("all", CAMRING_EVERY),
+		       *slow = open_stream("slow", CAMRING_EVERY);
+
+	copy_frame(slow);
+	fake_camera_tell("video0", "send = error");
+	WAIT_UNTIL(dropped_until_now(all) == 1);
+	ck_assert_uint_eq(dropped_until_now(slow), 0);
+	fake_camera_tell("video0", "silent = yes\nsend = error\nsend = error\nsend = error");
+	sleep_ms(2100);
+	fake_camera_tell("video0", "silent = no");
+	ck_assert_uint_gt(dropped_until_now(slow), 0);
+	camring_close(all);
+	camring_close(slow);
 	camringd_stop(daemon);
 }
 END_TEST
@@ -297,6 +333,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, only_streams_with_readers_are_converted);
 	tcase_add_test(tests, a_first_frame_is_fresh_after_a_time_without_readers);
 	tcase_add_test(tests, fps_takes_every_fourth_frame);
+	tcase_add_test(tests, a_slower_stream_loses_only_the_turns_that_had_no_frame);
 	tcase_add_test(tests, a_users_own_daemon_serves_only_its_owner_by_default);
 	tcase_add_test(tests, a_mode_that_the_camera_lacks_ends_the_start);
 	tcase_add_test(tests, an_unknown_control_is_blamed_on_its_line);
