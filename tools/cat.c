@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "common/clock.h"
 #include "tools/commands.h"
 #include "tools/common.h"
 #include "tools/packer.h"
@@ -27,14 +28,14 @@ struct cat {
 	uint64_t written, gaps;
 };
 
-static volatile sig_atomic_t interrupted;
+static _Atomic int64_t end_ns = INT64_MAX;
 
 static void interrupt([[maybe_unused]] int signal_number)
 {
-	interrupted = true;
+	end_ns = monotonic_ns();
 }
 
-/* The first signal ends the output after a whole frame. A second one kills. */
+/* The first signal ends the output with the frames published before it. A second one kills. */
 static void catch_signals(void)
 {
 	const struct sigaction once = { .sa_handler = interrupt, .sa_flags = SA_RESETHAND };
@@ -99,7 +100,6 @@ static int write_frame(struct cat *cat, const struct camring_frame *frame)
 	int err = cat->packer ? 0 : packer_new(frame, cat->raw, &cat->packer, &why);
 
 	cat->reported = CAMRING_STREAMING;
-	report_gaps(cat, frame);
 	if (err == 0)
 		err = spool_frame(cat, frame, &why);
 	if (err == -EBADMSG) {
@@ -112,20 +112,33 @@ static int write_frame(struct cat *cat, const struct camring_frame *frame)
 	return err;
 }
 
+/* Returns 1 for a frame from after the end, which still tells what was lost before it. */
+static int copy_frame(struct cat *cat, const struct camring_frame *held)
+{
+	struct camring_frame frame;
+
+	report_gaps(cat, held);
+	if (held->publish_ns > end_ns)
+		return 1;
+	return fetch_pixels(cat->ring, held, &frame, &cat->fetched) ?: write_frame(cat, &frame);
+}
+
 static int copy_frames(struct cat *cat)
 {
-	while (!interrupted && (!cat->wanted || cat->written < cat->wanted)) {
+	while (!cat->wanted || cat->written < cat->wanted) {
 		const struct camring_frame *held;
-		struct camring_frame frame;
-		int err = camring_acquire(cat->ring, SILENCE_MS, &held);
+		bool ending = end_ns != INT64_MAX;
+		int err = camring_acquire(cat->ring, ending ? 0 : SILENCE_MS, &held);
 
 		if (err == 0) {
-			err = fetch_pixels(cat->ring, held, &frame, &cat->fetched);
-			if (err == 0)
-				err = write_frame(cat, &frame);
+			err = copy_frame(cat, held);
 			camring_release(cat->ring, held);
-			if (err < 0)
-				return err;
+			if (err != 0)
+				return MIN(err, 0);
+		} else if (err == -ETIMEDOUT && ending) {
+			if (cat->written && camring_state(cat->ring) != CAMRING_STREAMING)
+				report_gap(cat, 0, "the stream stopped before the end");
+			break;
 		} else if (err == -ETIMEDOUT) {
 			report_silence(cat);
 		} else if (err != -EINTR) {

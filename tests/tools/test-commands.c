@@ -182,13 +182,18 @@ static void expect_end(struct outcome outcome, int status, const char *words)
 	assert_contains(outcome.err, words);
 }
 
+static void suspend(const struct program *program)
+{
+	kill(program->pid, SIGSTOP);
+	WAIT_UNTIL(strstr(read_file(text_printf("/proc/%d/stat", program->pid), NULL), ") T "));
+}
+
 START_TEST(cat_reports_missed_and_dropped_frames_and_fails)
 {
 	struct program cat = start_cat("-n3");
 
 	ring_writer_count_drops(rig->writer, RING_DROP_DRIVER, 2);
-	kill(cat.pid, SIGSTOP);
-	WAIT_UNTIL(strstr(read_file(text_printf("/proc/%d/stat", cat.pid), NULL), ") T "));
+	suspend(&cat);
 	rig_publish(rig, 7);
 	kill(cat.pid, SIGCONT);
 
@@ -258,6 +263,30 @@ START_TEST(cat_ends_cleanly_on_a_signal)
 
 	kill(cat.pid, SIGTERM);
 	ck_assert_int_eq(program_wait(&cat).status, 0);
+}
+END_TEST
+
+/* The ring keeps four frames. */
+START_TEST(cat_catches_up_before_it_ends_on_a_signal)
+{
+	struct program cat = start_cat(NULL);
+
+	suspend(&cat);
+	rig_publish(rig, _i ? 7 : 4);
+	kill(cat.pid, SIGTERM);
+	kill(cat.pid, SIGCONT);
+	expect_end(program_wait(&cat), _i, _i ? "gap after frame 1: 3 missed" : "");
+	ck_assert_uint_eq(size_of(cat.out_path), 5 * FRAME_BYTES);
+}
+END_TEST
+
+START_TEST(cat_fails_if_the_camera_is_away_at_the_end)
+{
+	struct program cat = start_cat(NULL);
+
+	ring_writer_set_state(rig->writer, CAMRING_OFFLINE);
+	kill(cat.pid, SIGTERM);
+	expect_end(program_wait(&cat), 1, "the stream stopped before the end");
 }
 END_TEST
 
@@ -342,6 +371,8 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, cat_stops_at_another_size);
 	tcase_add_test(tests, cat_stops_where_y4m_would_give_the_wrong_rate);
 	tcase_add_test(tests, cat_ends_cleanly_on_a_signal);
+	tcase_add_loop_test(tests, cat_catches_up_before_it_ends_on_a_signal, 0, 2);
+	tcase_add_test(tests, cat_fails_if_the_camera_is_away_at_the_end);
 	tcase_add_test(tests, cat_fails_on_a_full_disk);
 	tcase_add_test(tests, cat_takes_frames_while_its_consumer_is_still_starting);
 	tcase_add_test(tests, mistakes_are_explained);
