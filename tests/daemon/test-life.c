@@ -70,6 +70,23 @@ START_TEST(a_replugged_camera_gets_its_controls_again)
 }
 END_TEST
 
+/* Were the gaps between tries to go on doubling, the next would come 3 s after the replug. */
+START_TEST(a_camera_that_was_long_away_is_back_within_two_seconds)
+{
+	struct camringd *daemon = start_with_fake_cameras(ONE_STREAM);
+	struct camring *ring = open_stream("front", CAMRING_LATEST);
+
+	sleep_ms(3300);
+	fake_camera_plug("video0", SMALL_MODE);
+
+	int64_t plugged_ns = monotonic_ns();
+
+	ck_assert_int_lt(copy_frame(ring).capture_ns - plugged_ns, 2 * NS_PER_S);
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
 static unsigned count_rings(const struct camringd *daemon)
 {
 	return count_occurrences(read_file(text_printf("/proc/%d/maps", daemon->program.pid), NULL),
@@ -411,6 +428,7 @@ void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, a_camera_that_is_late_is_waited_for);
 	tcase_add_test(tests, a_replugged_camera_gets_its_controls_again);
+	tcase_add_test(tests, a_camera_that_was_long_away_is_back_within_two_seconds);
 	tcase_add_test(tests, replugs_leak_nothing_and_log_little);
 	tcase_add_test(tests, twins_replugged_in_the_other_order_keep_their_streams);
 	tcase_add_test(tests, bad_frames_are_counted_and_never_published);

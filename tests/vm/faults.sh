@@ -175,6 +175,21 @@ case_replugging_leaks_no_descriptor() {
 	survived
 }
 
+probed_devices() {
+	camring probe | sed -n 's|^device = /dev/v4l/\([^/]*\)/.*|\1|p' | xargs
+}
+
+# Cheap twins share a serial number, so the link by that may lead to either.
+case_probe_tells_twins_apart_by_their_ports() {
+	mkdir -p /dev/v4l/by-id
+	ln -s ../../video0 /dev/v4l/by-id/usb-Acme-video-index0
+	load_vivid
+	equal "$(probed_devices)" by-id
+	load_vivid n_devs=2
+	equal "$(probed_devices)" 'by-path by-path'
+	rm -r /dev/v4l/by-id
+}
+
 # vivid's input 3 is HDMI. The stream takes few frames, since they come at 60 a second.
 start_hdmi() {
 	load_vivid
