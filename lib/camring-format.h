@@ -42,6 +42,7 @@ enum camring_format {
 	CAMRING_FORMAT_GRAY10,
 	CAMRING_FORMAT_GRAY10P,
 	CAMRING_FORMAT_GRAY12,
+	CAMRING_FORMAT_GRAY14,
 	CAMRING_FORMAT_Z16,
 
 	CAMRING_FORMAT_YUYV,
@@ -120,7 +121,8 @@ struct camring_picture {
 	uint64_t size;
 	/* In a floating-point format, the values of each colour channel that mean 0 and 1. */
 	float black[3], white[3];
-	uint32_t reserved[8];
+	uint32_t shift; /* from bit 0 up to a sample: 6 in P010, and a raw sensor's own if native */
+	uint32_t reserved[7];
 };
 
 /* A calibration as OpenCV defines it: whole coordinates are the centres of pixels. */

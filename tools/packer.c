@@ -217,6 +217,15 @@ void packer_put(struct packer *packer, void *bytes)
 		memcpy(packer->prefix, FRAME_MARK, sizeof(FRAME_MARK));
 }
 
+static bool has_one_pixel_range(const struct camring_picture *picture)
+{
+	for (unsigned i = 1; i < MIN(format_channels(format_get(picture->format)), 3); i++)
+		if (picture->black[i] != picture->black[0] ||
+		    picture->white[i] != picture->white[0])
+			return false;
+	return true;
+}
+
 void packer_warn_of_bare(const struct camring_picture *picture)
 {
 	const struct format *format = format_get(picture->format);
@@ -232,4 +241,16 @@ void packer_warn_of_bare(const struct camring_picture *picture)
 		      "range=%s",
 		      setting_find(input_keys, "matrix")->choices(picture->matrix),
 		      setting_find(input_keys, "range")->choices(picture->range));
+	if (picture->shift != usual.shift)
+		error(0, 0,
+		      "bare frames do not say where their samples sit; read these with shift=%u",
+		      picture->shift);
+	if (!has_one_pixel_range(picture))
+		error(0, 0,
+		      "these frames have a mean or std for each channel, which camring does not "
+		      "undo in a file");
+	else if (picture->black[0] != usual.black[0] || picture->white[0] != usual.white[0])
+		error(0, 0,
+		      "bare frames do not say their levels; read these with pixel_range=%g,%g",
+		      picture->black[0], picture->white[0]);
 }

@@ -71,7 +71,8 @@ static struct camring_settings settings_for(const struct camring_picture *from,
 			   { from->width, from->height },
 			   .matrix =
 				   format->model == MODEL_YUV ? from->matrix : CAMRING_MATRIX_BT601,
-			   .range = from->range },
+			   .range = from->range,
+			   .shift = { 1, { from->shift } } },
 		.output.as.format = format_get(to),
 	};
 }

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <error.h>
 
+#include "common/clock.h"
 #include "daemon/image/cloud-file.h"
 #include "daemon/image/png.h"
 #include "tools/commands.h"
@@ -11,6 +12,7 @@
 #include "tools/recoder.h"
 
 #define MS_PER_S 1000
+#define SETTLING_MS 1500
 
 struct snap {
 	const char *stream, *path;
@@ -44,7 +46,20 @@ static int save(const struct snap *snap, const struct camring_frame *frame,
 		       : output_write_still(snap->output, recoder_picture(recoder), pixels, why);
 }
 
-static int take(const struct snap *snap, struct camring *ring)
+/* A camera that has just started needs time to find its exposure. */
+static void let_settle(struct camring *ring, int duration_ms, const struct camring_frame **held)
+{
+	const struct camring_frame *next;
+	int64_t end_ns = monotonic_ns() + duration_ms * NS_PER_MS;
+
+	while (duration_ms > 0 && camring_acquire(ring, duration_ms, &next) == 0) {
+		camring_release(ring, *held);
+		*held = next;
+		duration_ms = (int)((end_ns - monotonic_ns()) / NS_PER_MS);
+	}
+}
+
+static int take(const struct snap *snap, struct camring *ring, bool fresh)
 {
 	const struct camring_frame *held;
 	struct camring_frame frame;
@@ -52,6 +67,8 @@ static int take(const struct snap *snap, struct camring *ring)
 	struct camring_error why;
 	int err = camring_acquire(ring, snap->timeout_ms, &held);
 
+	if (err == 0 && fresh)
+		let_settle(ring, MIN(SETTLING_MS, snap->timeout_ms), &held);
 	if (err == -ETIMEDOUT)
 		complain_of_silence(snap->stream, camring_state(ring),
 				    "no frame came in time (--timeout waits longer)");
@@ -97,7 +114,8 @@ static const struct argp argp = {
 static int open_and_take(const struct snap *snap)
 {
 	struct camring *ring;
-	struct camring_options reading = { .holds = 1,
+	bool fresh = !is_streaming(snap->stream);
+	struct camring_options reading = { .holds = 1 + fresh,
 					   .wait_ms = snap->wait ? snap->timeout_ms : 0 };
 	int err = camring_open(snap->stream, &reading, &ring);
 
@@ -105,7 +123,7 @@ static int open_and_take(const struct snap *snap)
 		error(0, 0, "%s", camring_last_error());
 		return err;
 	}
-	err = take(snap, ring);
+	err = take(snap, ring, fresh);
 	camring_close(ring);
 	return err;
 }

@@ -38,6 +38,14 @@ static bool parse_index(const struct setting *setting, const char *text, void *f
 	return parse_count(setting, text, &index) && parse_list(setting, text, 1u << 1, field);
 }
 
+static bool parse_bits(const struct setting *setting, const char *text, void *field)
+{
+	uint32_t bits;
+
+	return parse_count(setting, text, &bits) && bits % 2 == 0 &&
+	       parse_count(setting, text, field);
+}
+
 static bool parse_nothing([[maybe_unused]] const struct setting *setting,
 			  [[maybe_unused]] const char *text, [[maybe_unused]] void *field)
 {
@@ -55,6 +63,9 @@ const struct setting camera_keys[] = {
 	{ "fps", parse_rate, AT(fps), "a number or ratio from 0.001 to 100000",
 	  "the mode's highest up to 60; a Y4M file's own; else 30",
 	  "The frames per second to ask for.", .min = MIN_FPS, .max = MAX_FPS },
+	{ "bits", parse_bits, AT(bits), "10, 12, 14 or 16", "as its format says",
+	  "How many bits of each 16-bit word a gray or Bayer V4L2 camera really fills.", .min = 10,
+	  .max = 16 },
 	{ "buffers", parse_count, AT(buffers), "a whole number from 2 to 32", "4",
 	  "How many frames the driver can hold while one is converted.", .min = 2, .max = 32 },
 	{ "stall_timeout", parse_real, AT(stall_timeout_s), "seconds from 0.01 to 86400",

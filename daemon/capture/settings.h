@@ -21,7 +21,7 @@ struct camera_settings {
 	char device[1024];
 	double fps;
 	double stall_timeout_s;
-	uint32_t buffers;
+	uint32_t buffers, bits;
 	struct numbers connector; /* the key "input" */
 	enum exposure_mode exposure;
 	bool triggered;

@@ -123,6 +123,7 @@ static int check_keys(const struct camera_settings *settings, struct camring_err
 {
 	const char *needs_camera = settings->control_count		 ? settings->controls[0].key
 				   : settings->exposure == EXPOSURE_AUTO ? "exposure"
+				   : settings->bits			 ? "bits"
 				   : settings->connector.count		 ? "input"
 									 : NULL;
 	const char *needs_size = settings->input.masks.count	    ? "mask"

@@ -190,8 +190,7 @@ void colour_plan(struct plan *plan, const struct camring_settings *settings,
 	map = then(bytes_to_unit, rgb_to_yuv(luma_weights(in->matrix)));
 	plan->effects.encode = rounded(then(map, yuv_to_samples(out)));
 
-	plan->keeps_alpha =
-		input->format->alpha && !input->opaque && format_get(out->format)->alpha;
+	plan->keeps_alpha = input->format->alpha && format_get(out->format)->alpha;
 	plan->alpha = plan->keeps_alpha ? (struct linear){ (float)(1 / alpha.span),
 							   (float)(-alpha.zero / alpha.span) }
 					: (struct linear){ 0, 1 };

@@ -86,6 +86,7 @@ int input_describe(const struct input_settings *input, struct camring_picture *p
 
 	if (err < 0)
 		return err;
+	described.shift = (uint32_t)number_or(&input->shift, 0, format->shift);
 	if (input->matrix)
 		described.matrix = input->matrix;
 	/* A mosaic has a black level instead, whatever its driver says. */
@@ -139,6 +140,8 @@ int output_describe(const struct camring_settings *settings, struct camring_pict
 
 	picture_init(&out, to, output->layout, framing.size.width, framing.size.height, 0);
 	out.matrix = in.matrix;
+	if (output->as.native)
+		out.shift = in.shift;
 	if (output->as.native || (from->model == MODEL_YUV && to->model == MODEL_YUV))
 		out.range = in.range;
 	describe_levels(

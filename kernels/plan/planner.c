@@ -20,7 +20,7 @@ void plan_pipeline(struct plan *plan, struct follower *follower,
 	struct framing framing;
 
 	framing_plan(settings, &framing, NULL);
-	plan_input(plan, &settings->input, in);
+	plan_input(plan, in);
 	plan->out = plan_side_of(out);
 	plan->sampler = framing.sampler;
 	if (developed)
@@ -47,7 +47,7 @@ struct exposure_reading exposure_measure(const struct input_settings *input,
 
 	if (input_describe(input, &picture, NULL) < 0)
 		return (struct exposure_reading){};
-	plan_input(&plan, input, &picture);
+	plan_input(&plan, &picture);
 
 	struct masks masked = masks_extents(input);
 	struct survey_rows rows = survey_pick_rows(survey_trim(whole_of(&plan.in), &masked),

@@ -28,12 +28,11 @@ struct plan_side plan_side_of(const struct camring_picture *picture)
 	};
 }
 
-void plan_input(struct plan *plan, const struct input_settings *input,
-		const struct camring_picture *picture)
+void plan_input(struct plan *plan, const struct camring_picture *picture)
 {
 	*plan = (struct plan){
 		.in = plan_side_of(picture),
-		.shift = (uint32_t)number_or(&input->shift, 0, input->format->shift),
+		.shift = picture->shift,
 		.mask = (1u << MIN(picture->bits, 16)) - 1,
 	};
 }

@@ -8,5 +8,4 @@
 struct plan_side plan_side_of(const struct camring_picture *picture);
 
 /* Just enough of a plan to read the input's samples. */
-void plan_input(struct plan *plan, const struct input_settings *input,
-		const struct camring_picture *picture);
+void plan_input(struct plan *plan, const struct camring_picture *picture);

@@ -28,7 +28,6 @@ struct input_settings {
 	struct numbers depth_unit;
 	struct masks masks;
 	bool blanked; /* no key: frames come with the masks applied */
-	bool opaque;  /* no key: a camera's alpha samples mean nothing */
 };
 
 struct output_format {

@@ -34,6 +34,7 @@ static const struct format formats[] = {
 	[CAMRING_FORMAT_GRAY10]  = { "gray10",  "Y10",  NULL,   MODEL_GRAY, ARRANGE_MONO,   SAMPLE_U16,      10 },
 	[CAMRING_FORMAT_GRAY10P] = { "gray10p", "Y10P", NULL,   MODEL_GRAY, ARRANGE_MONO,   SAMPLE_PACKED10, 10 },
 	[CAMRING_FORMAT_GRAY12]  = { "gray12",  "Y12",  NULL,   MODEL_GRAY, ARRANGE_MONO,   SAMPLE_U16,      12 },
+	[CAMRING_FORMAT_GRAY14]  = { "gray14",  "Y14",  NULL,   MODEL_GRAY, ARRANGE_MONO,   SAMPLE_U16,      14 },
 	[CAMRING_FORMAT_Z16]     = { "z16",     "Z16",  NULL,   MODEL_GRAY, ARRANGE_MONO,   SAMPLE_U16,      16 },
 
 	[CAMRING_FORMAT_YUYV] = { "yuyv", "YUYV", NULL,   MODEL_YUV, ARRANGE_YUYV,       SAMPLE_U8,  8,  .output = true },
@@ -115,6 +116,17 @@ const struct format *format_from_name(const char *name)
 		match = format;
 	}
 	return match;
+}
+
+const struct format *format_with_bits(const struct format *like, unsigned bits)
+{
+	for (const struct format *format = formats + 1; format < formats + ARRAY_SIZE(formats);
+	     format++)
+		if (format->bits == bits && format->model == like->model &&
+		    format->arrangement == like->arrangement && format->sample == like->sample &&
+		    format->red_x == like->red_x && format->red_y == like->red_y)
+			return format;
+	return NULL;
 }
 
 unsigned format_channels(const struct format *format)

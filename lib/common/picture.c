@@ -38,6 +38,7 @@ int picture_init(struct camring_picture *picture, const struct format *format,
 		.width = width,
 		.height = height,
 		.bits = format->bits,
+		.shift = format->shift,
 		.white = { 1, 1, 1 },
 		.planes = layout == CAMRING_LAYOUT_CHW
 				  ? format_channels(format)

@@ -176,7 +176,9 @@ static GstFlowReturn announce(GstCamringSrc *self, const struct camring_frame *f
 				  ("GStreamer has no format for %s%s; add a stream with 'format = "
 				   "nv12' or 'format = rgb8' to camringd's configuration",
 				   camring_format_name(frame->picture.format),
-				   frame->picture.layout == CAMRING_LAYOUT_CHW ? " as chw" : ""),
+				   frame->picture.layout == CAMRING_LAYOUT_CHW ? " as chw"
+				   : video_is_shifted(&frame->picture)	       ? " with a shift"
+									       : ""),
 				  (NULL));
 		return GST_FLOW_NOT_NEGOTIATED;
 	}

@@ -63,10 +63,17 @@ static bool is_known(const struct twin *twin)
 	return gst_video_format_from_string(twin->raw) != GST_VIDEO_FORMAT_UNKNOWN;
 }
 
+bool video_is_shifted(const struct camring_picture *picture)
+{
+	return picture->shift != (picture->format == CAMRING_FORMAT_P010 ? 6 : 0);
+}
+
 static const struct twin *find_twin(const struct camring_picture *picture)
 {
 	uint32_t layout = picture->planes > 1 ? picture->layout : CAMRING_LAYOUT_HWC;
 
+	if (video_is_shifted(picture))
+		return NULL;
 	for (const struct twin *twin = twins; twin < twins + G_N_ELEMENTS(twins); twin++)
 		if (twin->format == picture->format && twin->layout == layout && is_known(twin))
 			return twin;

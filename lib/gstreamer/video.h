@@ -29,3 +29,6 @@ bool video_describes(const struct video *video, const struct camring_frame *fram
 /* Takes @frame over. It is repacked only if downstream would misread its strides. Or NULL. */
 GstBuffer *video_buffer(const struct video *video, struct reader *reader,
 			const struct camring_frame *frame);
+
+/* Its samples do not sit where GStreamer's format of that name has them. */
+bool video_is_shifted(const struct camring_picture *picture);

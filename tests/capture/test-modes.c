@@ -165,7 +165,36 @@ START_TEST(the_drivers_colours_are_resolved_by_v4l2s_rules)
 
 	ck_assert_int_eq(source_info(source)->input.matrix, colours[_i].matrix);
 	ck_assert_int_eq(source_info(source)->input.range, colours[_i].range);
-	ck_assert(source_info(source)->input.opaque);
+}
+END_TEST
+
+static const struct {
+	const char *fourcc, *keys, *format;
+} samples[] = {
+	{ "AR24", "", "bgrx8" },
+	{ "AB24", "format=AB24", "rgbx8" },
+	{ "Y16", "", "gray16" },
+	{ "Y16", "format=Y16 bits=14", "gray14" },
+	{ "GB16", "bits=10", "bayer-gbrg10" },
+	{ "RG10", "bits=12", "bayer-rggb12" },
+};
+
+START_TEST(alpha_and_empty_bits_are_no_part_of_the_picture)
+{
+	CAMRING_AUTO(source) *source = start_camera(
+		text_printf("mode = %s 64x48 30", samples[_i].fourcc), samples[_i].keys);
+
+	ck_assert_str_eq(source_info(source)->input.format->name, samples[_i].format);
+	ck_assert_str_eq(source_info(source)->warning, "");
+}
+END_TEST
+
+START_TEST(bits_are_refused_where_they_mean_nothing)
+{
+	fake_camera_plug("video0", "mode = YUYV 64x48 30\nmode = Z16 64x48 30");
+	assert_contains(refusal("bits=10", -EINVAL, "bits"), "delivers yuyv");
+	assert_contains(refusal("bits=10 format=z16", -EINVAL, "bits"), "delivers z16");
+	refusal("device=pattern:bars bits=10", -EINVAL, "bits");
 }
 END_TEST
 
@@ -234,6 +263,9 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+	tcase_add_loop_test(tests, alpha_and_empty_bits_are_no_part_of_the_picture, 0,
+			    ARRAY_SIZE(samples));
+	tcase_add_test(tests, bits_are_refused_where_they_mean_nothing);
 	tcase_add_loop_test(tests, picks_the_largest_fluent_mode_that_the_keys_allow, 0,
 			    ARRAY_SIZE(choices));
 	tcase_add_test(tests, a_missing_mode_is_refused_with_the_list);

@@ -140,30 +140,6 @@ START_TEST(samples_that_are_no_numbers_harm_nothing_else)
 }
 END_TEST
 
-/* V4L2 lets a driver leave anything in the alpha samples. */
-START_TEST(a_cameras_alpha_is_ignored)
-{
-	struct recipe recipe = recipe_for("bgrx8", "rgba8", 70, 3);
-	struct camring_settings settings = {
-		.input = { format_from_name("bgra8"), { 70, 3 }, .opaque = true },
-		.output.as.format = format_from_name("rgba8")
-	};
-	CAMRING_AUTO(frame) *input = input_random(&recipe);
-
-	for (size_t b = 0; b < backend_count(); b++) {
-		CAMRING_AUTO(camring_pipeline) *pipeline = NULL;
-		CAMRING_AUTO(frame) *expected = convert(backend_get(b), &recipe, input);
-		CAMRING_AUTO(frame) *got = output_new(&recipe);
-
-		ck_assert_int_eq(
-			camring_pipeline_new(backend_get(b)->engine, &settings, &pipeline, NULL),
-			0);
-		backend_run(backend_get(b), pipeline, input, got);
-		ck_assert_double_eq(frame_difference(expected, got), 0);
-	}
-}
-END_TEST
-
 static void draw_adjustments(struct recipe *recipe, double most_factor)
 {
 	if (random_below(2))
@@ -216,7 +192,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, known_colours_come_out_as_published);
 	tcase_add_test(tests, hue_turns_red_towards_yellow);
 	tcase_add_loop_test(tests, samples_that_are_no_numbers_harm_nothing_else, 0, 4);
-	tcase_add_test(tests, a_cameras_alpha_is_ignored);
 	tcase_add_test(tests, adjustments_match_the_reference);
 	tcase_add_test(tests, strong_adjustments_do_not_overflow);
 }

@@ -5,6 +5,7 @@
 #include "common/cleanup.h"
 #include "daemon/image/png.h"
 #include "tests/daemon/jpeg-frames.h"
+#include "tests/fake-camera/script.h"
 #include "tests/support/camringd.h"
 
 #define WIDTH 70
@@ -75,10 +76,10 @@ static void expect_colours(const uint8_t *rgba, int kind)
 	}
 }
 
-static const uint8_t *snap(void)
+static const uint8_t *snap_of(const char *stream)
 {
 	const char *path = text_printf("%s/it's a snap.png", temp_dir());
-	struct outcome outcome = RUN_BUILT("camring", "snap", "front", path);
+	struct outcome outcome = RUN_BUILT("camring", "snap", stream, path);
 	struct camring_picture picture;
 	void *pixels;
 
@@ -86,6 +87,11 @@ static const uint8_t *snap(void)
 	ck_assert_int_eq(png_file_read_rgba8(path, &picture, &pixels, NULL), 0);
 	ck_assert(picture.width == WIDTH && picture.height == HEIGHT);
 	return keep(pixels);
+}
+
+static const uint8_t *snap(void)
+{
+	return snap_of("front");
 }
 
 static struct outcome cat(const char *option)
@@ -213,14 +219,69 @@ START_TEST(mosaic_is_developed_for_a_snap)
 }
 END_TEST
 
+START_TEST(a_native_streams_shift_goes_with_its_frames)
+{
+	uint16_t words[HEIGHT * WIDTH];
+
+	/* As on a Jetson, where the spare bits repeat the top ones. */
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		words[i] = 401 << 6 | 401 >> 4;
+
+	struct camringd *daemon =
+		serve(words, sizeof(words), "format = gray10\nshift = 6", "format = native");
+
+	ck_assert_uint_eq(snap()[0], 100);
+	assert_contains(cat("--raw").err, "read these with shift=6");
+	camringd_stop(daemon);
+}
+END_TEST
+
+static const struct {
+	const char *stream, *warning;
+} levels[] = {
+	{ "format = rgb32f\npixel_range = -1,1", "read these with pixel_range=-1,1" },
+	{ "format = gray16f\nmean = 0.5\nstd = 0.25", "read these with pixel_range=-2,2" },
+	{ "format = rgb32f\nmean = 0.4,0.5,0.6", "a mean or std for each channel" },
+	{ "format = rgb32f", "" },
+};
+
+START_TEST(raw_floats_name_their_levels)
+{
+	struct camringd *daemon = serve(source, sizeof(source), "format = rgb8", levels[_i].stream);
+	const char *said = cat("--raw").err;
+
+	assert_contains(said, levels[_i].warning);
+	ck_assert(!*said == !*levels[_i].warning);
+	camringd_stop(daemon);
+}
+END_TEST
+
+START_TEST(a_snap_waits_for_a_sleeping_cameras_exposure)
+{
+	fake_camera_plug(
+		"video0",
+		text_printf(
+			"mode = GREY %dx%d 60\ncontrols = sensor\nscene = 0.02\nquantization = 1",
+			WIDTH, HEIGHT));
+
+	struct camringd *daemon = camringd_start("", WORDS(fake_camera_preload()));
+
+	ck_assert_uint_gt(snap_of("video0")[0], 2 * 0.02 * 255);
+	camringd_stop(daemon);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, snap_shows_the_right_colours, 0, ARRAY_SIZE(kinds));
 	tcase_add_loop_test(tests, ffmpeg_reads_the_right_colours_from_cat, 0, ARRAY_SIZE(kinds));
 	tcase_add_test(tests, snap_writes_to_a_pipe);
+	tcase_add_test(tests, a_snap_waits_for_a_sleeping_cameras_exposure);
 	tcase_add_test(tests, a_snap_that_cannot_be_written_keeps_the_last_one);
 	tcase_add_test(tests, raw_output_is_the_streams_own_bytes);
 	tcase_add_test(tests, mjpeg_is_decoded_for_a_snap_and_kept_in_raw_output);
 	tcase_add_test(tests, native_mjpeg_is_decoded_in_the_cameras_range);
 	tcase_add_test(tests, mosaic_is_developed_for_a_snap);
+	tcase_add_test(tests, a_native_streams_shift_goes_with_its_frames);
+	tcase_add_loop_test(tests, raw_floats_name_their_levels, 0, ARRAY_SIZE(levels));
 }

@@ -149,6 +149,26 @@ static void request_rate(struct camera *camera)
 		source_warn(&camera->source, "asked for %g fps, granted %g", asked, granted);
 }
 
+/* V4L2 lets a driver leave anything in its alpha, and the top of a 16-bit sample empty. */
+static int describe_samples(struct camera *camera, struct camring_error *error)
+{
+	const struct format **format = &camera->source.info.input.format;
+	uint32_t bits = camera->settings->bits;
+
+	if (bits && ((*format)->arrangement != ARRANGE_MONO || (*format)->sample != SAMPLE_U16 ||
+		     format_id(*format) == CAMRING_FORMAT_Z16))
+		return error_blame(error, CAMRING_INPUT, "bits",
+				   "bits applies to gray and Bayer samples in 16-bit words, and %s "
+				   "delivers %s; remove it",
+				   camera->device.path, (*format)->name);
+	if (bits)
+		*format = format_with_bits(*format, bits);
+	else if ((*format)->alpha)
+		*format = format_get((*format)->swapped ? CAMRING_FORMAT_BGRX8
+							: CAMRING_FORMAT_RGBX8);
+	return 0;
+}
+
 static void describe_shift(struct camera *camera)
 {
 	struct input_settings *input = &camera->source.info.input;
@@ -202,14 +222,17 @@ static int describe(struct camera *camera, struct camring_error *error)
 	*input = camera->settings->input;
 	input->format = format_from_fourcc(layout->fourcc);
 	input->size = layout->size;
-	input->opaque = true;
-	/* The sampling shows only in the frames, and 4:2:2 holds both kinds that cameras use. */
-	if (input->format->arrangement == ARRANGE_COMPRESSED)
-		return source_describe_mjpeg(source, CAMRING_FORMAT_I422, error);
-
 	if (wanted && wanted != input->format)
 		source_warn(source, "the sensor's Bayer order is %s, not %s", input->format->name,
 			    wanted->name);
+
+	int err = describe_samples(camera, error);
+
+	if (err < 0)
+		return err;
+	/* The sampling shows only in the frames, and 4:2:2 holds both kinds that cameras use. */
+	if (input->format->arrangement == ARRANGE_COMPRESSED)
+		return source_describe_mjpeg(source, CAMRING_FORMAT_I422, error);
 	if (!input->stride_bytes)
 		input->stride_bytes = layout->stride[0];
 	else if (input->stride_bytes != layout->stride[0])
@@ -220,10 +243,7 @@ static int describe(struct camera *camera, struct camring_error *error)
 	if (!input->range)
 		input->range = layout_range(layout, input->format);
 	describe_shift(camera);
-
-	int err = source_describe(source, error);
-
-	return err < 0 ? err : check_room(camera, error);
+	return source_describe(source, error) ?: check_room(camera, error);
 }
 
 static int agree_on_mode(struct camera *camera, struct camring_error *error)

@@ -24,6 +24,7 @@ class Frame:
     format: str
     layout: Literal["hwc", "chw"]
     bits: int
+    shift: int
     matrix: Literal["bt601", "bt709", "bt2020"]
     range: Literal["limited", "full"]
     fps: float

@@ -25,7 +25,7 @@ static struct plan plan_for(const struct camring_picture *picture,
 	struct camring_settings settings = { .input.format = format_get(picture->format) };
 	struct plan plan;
 
-	plan_input(&plan, &settings.input, picture);
+	plan_input(&plan, picture);
 	plan.out = plan_side_of(bgr);
 	plan.sampler = (struct plan_sampler){ .picture = { 0, 0, plan.out.width, plan.out.height },
 					      .x.step = 1,

@@ -150,6 +150,7 @@ static PyMemberDef fields[] = {
 	FIELD(driver_sequence, T_ULONGLONG),
 	FIELD(fps, T_DOUBLE),
 	{ "bits", T_UINT, offsetof(struct frame, info.picture.bits), READONLY },
+	{ "shift", T_UINT, offsetof(struct frame, info.picture.shift), READONLY },
 	{ "copied", T_BOOL, offsetof(struct frame, copied), READONLY },
 	{},
 };

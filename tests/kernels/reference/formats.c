@@ -30,6 +30,7 @@ const struct ref_format ref_formats[] = {
 	{ "gray10",  REF_GRAY, REF_WORD, 10, { "L" } },
 	{ "gray10p", REF_GRAY, REF_CSI2, 10, { "L" } },
 	{ "gray12",  REF_GRAY, REF_WORD, 12, { "L" } },
+	{ "gray14",  REF_GRAY, REF_WORD, 14, { "L" } },
 	{ "z16",     REF_GRAY, REF_WORD, 16, { "L" } },
 
 	{ "yuyv", REF_YUV, REF_BYTE, 8,  { "YUYV" }, .output = true },
