@@ -43,6 +43,8 @@ static const struct opencv_call {
 	{ "bayer-rggb8", "rgba8", CV_8UC1, COLOR_BayerBG2RGBA },
 	{ "bayer-rggb8", "bgra8", CV_8UC1, COLOR_BayerBG2BGRA },
 	{ "bayer-rggb8", "gray8", CV_8UC1, COLOR_BayerBG2GRAY },
+	// Spared the unpacking: it takes the first bytes of each row for a mosaic.
+	{ "bayer-rggb10p", "developed", CV_8UC1, COLOR_BayerBG2RGB },
 	{ "bayer-rggb10 bayer-rggb16", "rgb16 developed tensor", CV_16UC1, COLOR_BayerBG2RGB },
 	{ "rgb8",
 	  "tensor nearest linear cubic area enlarged upside-down rotate affine perspective "
