@@ -3,7 +3,7 @@
 # The stages of scripts/test. Each starts in $work; the slow ones come first, and those that
 # keep several cores busy last.
 stages=(check oldest sanitizers aarch64 packages emulated vm-pictures nvcc vm-faults vm-service
-	lint library pip from-source threads model fuzz distcheck)
+	lint library peers pip from-source threads model fuzz distcheck)
 
 # Configures $work/NAME once, enters it, and makes the targets in $targets.
 build() { # build NAME [CONFIGURE_OPTION...]
@@ -50,14 +50,25 @@ stage_sanitizers() {
 	CAMRING_TEST_THIN=6 make_check
 }
 
+# Sets $venv to a virtual environment that has these.
+use_python_packages() {
+	need python3-venv
+	venv=$cache/python-$(echo "$*" | fingerprint)
+	cached "${venv##*/}" sh -c '/usr/bin/python3 -m venv . && bin/pip install --no-compile "$@"' sh "$@"
+}
+
 stage_lint() {
-	local tools=(mypy==2.5.0 numpy==2.4.6 ruff==0.17.8) name
-	need clang-format-22 clang-tidy-22 shellcheck python3-venv
+	need clang-format-22 clang-tidy-22 shellcheck
 	git -C "$top" rev-parse 2>/dev/null || skip "it needs a git checkout"
-	name=python-$(echo "${tools[*]}" | fingerprint)
-	cached "$name" sh -c '/usr/bin/python3 -m venv . && bin/pip install "$@"' sh "${tools[@]}"
+	use_python_packages mypy==2.5.0 numpy==2.4.6 ruff==0.17.8
 	plain_build
-	PATH=$cache/$name/bin:$PATH BUILD=$PWD "$top/scripts/lint"
+	PATH=$venv/bin:$PATH BUILD=$PWD "$top/scripts/lint"
+}
+
+stage_peers() {
+	use_python_packages matplotlib==3.11.2 opencv-python-headless==5.1.0.95 pytest==9.2.0
+	plain_build
+	PYTHON=$venv/bin/python "$top/tests/kernels/peers/run"
 }
 
 stage_threads() {
