@@ -37,7 +37,8 @@ static inline void memory_cleanup(void *pointer)
 static inline void descriptor_cleanup(int *fd)
 {
 	if (*fd >= 0)
-		close(CAMRING_MOVE_FD(*fd));
+		close(*fd);
+	*fd = -1;
 }
 
 static inline void file_cleanup(FILE **file)
