@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#define RUN_PIXELS 16384
+
 /* The channel that each channel is taken from. */
 static const int same[] = { 0, 1, 2 }, first[] = { 0, 0, 0 }, bgr[] = { 2, 1, 0 },
 		 yvu[] = { 0, 2, 1 };
@@ -217,9 +219,9 @@ static void convert_end(struct plain_band *band, int x, const int y[2], int coun
 }
 
 /* One row, or a 4:2:0 pair; the pair of an odd last row is that row twice. */
-static void convert_rows(struct plain_band *band, const int y[2], int count)
+static void convert_rows(struct plain_band *band, const int y[2], int count, int width)
 {
-	int width = band->frame->plan->out.width, step = band->frame->stages->step;
+	int step = band->frame->stages->step;
 
 	convert_in_place(band, 0, y, count, width & -step);
 	if (width % step && width > step && width % 2 == 0)
@@ -236,25 +238,50 @@ static bool only_copies(const struct plan *plan, const struct fixed_map *map)
 	       map->way == FIXED_REORDERS && !map->swapped && !map->mirrored;
 }
 
+static bool has_no_gaps(const struct plan_side *side, const struct camring_image *image, int planes,
+			int width)
+{
+	for (int plane = 0; plane < planes; plane++)
+		if (image->stride[plane] != side_bytes(side, plane, width))
+			return false;
+	return planes == 1 || !side->chroma_row_shift;
+}
+
+/* Rows that follow each other with no gap go as one, since starting a row costs as much as 300
+ * pixels. */
+static int rows_in_a_run(const struct cpu_frame *frame, const struct fixed_map *map)
+{
+	const struct plan *plan = frame->plan;
+	int width = plan->out.width;
+	bool joins = plan->source == SOURCE_PIXELS && map->down > 0 && !map->mirrored &&
+		     width % 2 == 0 && width >= LONGEST_STEP &&
+		     has_no_gaps(&plan->in, frame->input,
+				 plan->first_plane_only ? 1 : plan->in.planes, width) &&
+		     has_no_gaps(&plan->out, frame->output, plan->out.planes, width);
+
+	return joins ? DIV_ROUND_UP(RUN_PIXELS, width) : 1;
+}
+
 void plain_convert(const struct cpu_frame *frame, const struct fixed_map *map,
 		   struct row_source *source, int top, int bottom)
 {
 	const struct plan_side *out = &frame->plan->out;
-	int count = output_rows_per_chroma(out->arrangement);
+	int count = output_rows_per_chroma(out->arrangement), run = rows_in_a_run(frame, map);
 	bool copies = only_copies(frame->plan, map);
 	struct plain_band band = { frame, map, source };
 
 	if (map->white)
 		row_source_forget(source);
-	for (int y = top; y < bottom; y += count) {
+	for (int y = top; y < bottom; y += count * run) {
+		int width = out->width * MIN(run, bottom - y);
 		uint8_t *row = row_at(out, frame->output, 0, y).plane[0];
 		const uint8_t *ready = copies ? input_at(&band, 0, y).plane[0] : row;
 
 		if (!copies)
-			convert_rows(&band, (int[]){ y, MIN(y + count, bottom) - 1 }, count);
+			convert_rows(&band, (int[]){ y, MIN(y + count, bottom) - 1 }, count, width);
 		if (map->cuts)
-			frame->stages->cut_bytes(map->cut, ready, row, out->width);
+			frame->stages->cut_bytes(map->cut, ready, row, width);
 		else if (copies)
-			memcpy(row, ready, side_bytes(out, 0, out->width));
+			memcpy(row, ready, side_bytes(out, 0, width));
 	}
 }

@@ -263,10 +263,46 @@ START_TEST(the_comparison_notices_one_wrong_byte)
 }
 END_TEST
 
+/* The CPU takes many such rows as one. The heights leave a shorter run at the end. */
+START_TEST(rows_without_padding_match_the_reference)
+{
+	static const char *const pairs[][2] = {
+		{ "yuyv", "rgb8" },
+		{ "uyvy", "bgra8" },
+		{ "nv12", "gray8" },
+		{ "nv12", "rgb8" },
+		{ "i422", "bgr8" },
+		{ "nv16", "yuyv" },
+		{ "rgb8", "rgb8" },
+		{ "bgra8", "uyvy" },
+		{ "yuyv", "nv12" },
+		{ "gray8", "gray8 threshold=0.45" },
+		{ "yuyv", "gray8 flip=vertical" },
+		{ "yuyv", "rgb8 crop=0,3,330x107" },
+		{ "rgb8", "bgr8 crop=2,0,320x110" },
+	};
+
+	for (size_t i = 0; i < 8 * ARRAY_SIZE(pairs); i++) {
+		struct recipe recipe =
+			recipe_for(pairs[i / 8][0], pairs[i / 8][1], 330, 110 + i % 8);
+		struct conversion conversion = recipe_read(&recipe);
+		CAMRING_AUTO(frame) *input =
+			frame_new(&conversion.in.format, 330, conversion.in.height,
+				  (struct frame_shape){ PADDING_NONE, i % 2 });
+
+		frame_randomise(input, random_next(), 0, 1);
+		if (trial_is_wanted(&recipe))
+			trial_run(&recipe, input);
+	}
+	trials_finish("rows without padding");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, every_pair_matches_the_reference, 0, ARRAY_SIZE(size_classes));
 	tcase_add_test(tests, common_pairs_are_right_at_every_width);
+	tcase_add_test(tests, rows_without_padding_match_the_reference);
 	tcase_add_test(tests, threads_change_no_byte);
 	tcase_add_loop_test(tests, offsets_do_not_overflow, 0, 2);
 	tcase_add_test(tests, extreme_samples_match_the_reference);
