@@ -16,6 +16,20 @@ INLINE real words_to_real(enum sample_type type, words value, int half)
 				  : __builtin_convertvector(widen_words(value, half), real);
 }
 
+/* A @quarter of a step. Only the first move crosses between groups, which is slow. */
+INLINE real pairs_to_real(enum sample_type type, words even, words odd, int quarter)
+{
+	const ints dealt = REAL_INDEX % 4 * GROUPS + REAL_INDEX / 4;
+	const words zip = (WORD_INDEX & ~7) + (WORD_INDEX & 7) / 2 + WORD_INDEX % 2 * WORD_LANES;
+
+	if (type == SAMPLE_F16)
+		return widen_halves(zip2_words(even, odd, quarter / 2), quarter % 2);
+	even = (words)PICK((real)even, (real)even, dealt);
+	odd = (words)PICK((real)odd, (real)odd, dealt);
+	return whole_to_real(
+		widen_groups(PICK(even, odd, zip + (int16_t)(quarter / 2 * 4)), quarter % 2));
+}
+
 INLINE void load_reals(enum arrangement arrangement, enum sample_type type, const struct plan *plan,
 		       const struct stored_row *row, ptrdiff_t step, struct real_step *out)
 {
@@ -34,13 +48,9 @@ INLINE void load_reals(enum arrangement arrangement, enum sample_type type, cons
 					  channels, pixel);
 		UNROLLED
 		for (int channel = 0; channel < channels; channel++) {
-			real value =
-				type == SAMPLE_F32
-					? pixel[channel]
-					: words_to_real(type,
-							zip2_words(pairs.at[0][channel],
-								   pairs.at[1][channel], i / 2),
-							i % 2);
+			real value = type == SAMPLE_F32 ? pixel[channel]
+							: pairs_to_real(type, pairs.at[0][channel],
+									pairs.at[1][channel], i);
 
 			out->at[channel][i] = sample_is_float(type) ? tame_input(value) : value;
 		}
