@@ -68,9 +68,11 @@ float scene_darkest(const struct scene *scene)
 {
 	struct histogram darkest = { .top = 2 * HIGHEST_BLACK };
 
+	/* Whole tiles of zeros are a mask or a border, which a recording does not declare. */
 	for (int i = 0; i < scene->count; i++)
-		histogram_add(&darkest, least(scene->pixel[i]));
-	return fminf(histogram_quantile(&darkest, 0.004f), HIGHEST_BLACK);
+		if (most(scene->pixel[i]) > 0)
+			histogram_add(&darkest, least(scene->pixel[i]));
+	return darkest.total ? fminf(histogram_quantile(&darkest, 0.004f), HIGHEST_BLACK) : 0;
 }
 
 static bool usable(const struct scene *scene, const float pixel[3], float black)

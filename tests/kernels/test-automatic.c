@@ -176,6 +176,19 @@ START_TEST(black_first_frames_mislead_nothing)
 }
 END_TEST
 
+/* As in a recording of a masked camera, which no longer says where the mask was. */
+START_TEST(a_blanked_corner_is_not_the_sensors_black)
+{
+	AUTO_CAMERA camera = camera_open(0, "bayer-rggb10", "rgb8");
+
+	expose(&camera, &dim_and_green);
+	for (int i = 0; i < PATCH_PIXELS * PATCH_PIXELS; i++)
+		frame_put(camera.raw, 0, i / PATCH_PIXELS, i % PATCH_PIXELS, 0);
+	backend_run(camera.backend, camera.pipeline, camera.raw, camera.picture);
+	assert_natural(&camera);
+}
+END_TEST
+
 START_TEST(a_change_of_light_is_followed)
 {
 	for (size_t b = 0; b < backend_count(); b++) {
@@ -311,6 +324,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_tinted_dark_scene_is_natural_from_the_first_frame);
 	tcase_add_test(tests, noise_causes_no_flicker);
 	tcase_add_test(tests, black_first_frames_mislead_nothing);
+	tcase_add_test(tests, a_blanked_corner_is_not_the_sensors_black);
 	tcase_add_test(tests, a_change_of_light_is_followed);
 	tcase_add_test(tests, a_reset_forgets_the_last_scene);
 	tcase_add_test(tests, blown_highlights_stay_white);
