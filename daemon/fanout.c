@@ -68,8 +68,14 @@ void fanout_restart(struct fanout *fanout)
 void fanout_count_drops(const struct fanout *fanout, enum ring_drop cause, uint64_t frames)
 {
 	for (unsigned i = 0; frames && i < fanout->open_count; i++) {
-		ring_writer_note_drops(fanout->open[i]->writer, cause, frames);
-		fanout->open[i]->drops += frames;
+		struct outlet *outlet = fanout->open[i];
+
+		if (outlet->pacer.period_ns) {
+			ring_writer_note_drops(outlet->writer, cause, frames);
+			outlet->drops += frames;
+		} else {
+			ring_writer_count_drops(outlet->writer, cause, frames);
+		}
 	}
 }
 
@@ -78,21 +84,27 @@ static void count_losses(struct outlet *outlet, const struct source_frame *frame
 {
 	uint64_t drops = CAMRING_TAKE(outlet->drops, 0);
 
-	if (outlet->pacer.period_ns)
-		drops = MIN(drops, pacer_empty_turns(&outlet->pacer, frame->capture_ns));
 	if (drops)
-		ring_writer_count_losses(outlet->writer, drops);
+		ring_writer_count_losses(
+			outlet->writer,
+			MIN(drops, pacer_empty_turns(&outlet->pacer, frame->capture_ns)));
 }
 
 /* The slot that @outlet wants this frame in, or NULL. */
 static void *claim(struct outlet *outlet, const struct source_frame *frame)
 {
 	ring_writer_set_state(outlet->writer, CAMRING_STREAMING);
-	count_losses(outlet, frame);
 	if (!ring_writer_has_readers(outlet->writer)) {
 		pacer_restart(&outlet->pacer);
 		return NULL;
 	}
+
+	unsigned first_readers = ring_writer_first_readers(outlet->writer);
+
+	/* One reader may also leave and the next come between two frames. */
+	if (CAMRING_TAKE(outlet->first_readers, first_readers) != first_readers)
+		pacer_restart(&outlet->pacer);
+	count_losses(outlet, frame);
 	if (!pacer_take(&outlet->pacer, frame->capture_ns))
 		return NULL;
 	/* The reader came after the choice not to decode. */

@@ -19,7 +19,8 @@ struct outlet {
 	struct camring_picture picture;
 	struct camring_geometry geometry;
 	struct pacer pacer;
-	uint64_t drops; /* since the last frame, where the pacer decides whether they are a loss */
+	unsigned first_readers; /* the writer's count, when the pacer last started */
+	uint64_t drops;	      /* since the last frame; the pacer decides whether they are a loss */
 	int64_t converted_ns; /* the capture time of the last frame that it converted */
 };
 

@@ -5,12 +5,14 @@
 #include <signal.h>
 
 #include "common/clock.h"
+#include "tools/census.h"
 #include "tools/commands.h"
 #include "tools/common.h"
 #include "tools/packer.h"
 #include "tools/spool.h"
 
 #define SPOOL_BYTES (256 << 20)
+#define DROPPED "dropped before the ring; `camring stat` says where"
 
 /* How often a silent stream is looked at; also the longest that a signal goes unnoticed. */
 #define SILENCE_MS 1000
@@ -67,8 +69,22 @@ static void report_gaps(struct cat *cat, const struct camring_frame *frame)
 	if (frame->missed > 0)
 		report_gap(cat, frame->missed, "missed; write faster, or raise the stream's slots");
 	if (frame->dropped)
-		report_gap(cat, frame->dropped,
-			   "dropped before the ring; `camring stat` says where");
+		report_gap(cat, frame->dropped, DROPPED);
+}
+
+/* No later frame will tell of it, so the daemon is asked. */
+static void report_last_gap(struct cat *cat)
+{
+	if (!cat->written)
+		return;
+
+	CAMRING_AUTO(census) *census = census_of(cat->stream);
+	const struct ring_status *status = census->streams[0].status;
+
+	if (!status || status->state != CAMRING_STREAMING)
+		report_gap(cat, 0, "the stream stopped before the end");
+	else if (status->untold_losses)
+		report_gap(cat, status->untold_losses, DROPPED);
 }
 
 static void report_silence(struct cat *cat)
@@ -136,8 +152,7 @@ static int copy_frames(struct cat *cat)
 			if (err != 0)
 				return MIN(err, 0);
 		} else if (err == -ETIMEDOUT && ending) {
-			if (cat->written && camring_state(cat->ring) != CAMRING_STREAMING)
-				report_gap(cat, 0, "the stream stopped before the end");
+			report_last_gap(cat);
 			break;
 		} else if (err == -ETIMEDOUT) {
 			report_silence(cat);

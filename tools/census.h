@@ -35,6 +35,12 @@ struct census *census_take(const struct census_request *request);
 void census_free(struct census *census);
 CAMRING_DEFINE_AUTO(census)
 
+/* Of that one stream. */
+static inline struct census *census_of(const char *name)
+{
+	return census_take(&(struct census_request){ .names = (char **)&name, .name_count = 1 });
+}
+
 /* Says why streams could not be asked, or that there are none. Whether all answered. */
 bool census_complain(const struct census *census);
 

@@ -53,19 +53,6 @@ int fetch_pixels(struct camring *ring, const struct camring_frame *held,
 	return err;
 }
 
-static struct census *census_of(const char *name)
-{
-	return census_take(&(struct census_request){ .names = (char **)&name, .name_count = 1 });
-}
-
-bool is_streaming(const char *name)
-{
-	CAMRING_AUTO(census) *census = census_of(name);
-	const struct ring_status *status = census->streams[0].status;
-
-	return status && status->state == CAMRING_STREAMING;
-}
-
 void complain_of_silence(const char *name, enum camring_state state, const char *consequence)
 {
 	CAMRING_AUTO(census) *census = census_of(name);

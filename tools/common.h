@@ -24,6 +24,3 @@ int fetch_pixels(struct camring *ring, const struct camring_frame *held,
 
 /* Says that no frames come from @name, in which state, and what the daemon knows of the cause. */
 void complain_of_silence(const char *name, enum camring_state state, const char *consequence);
-
-/* Asks the daemon, which starts no camera. */
-bool is_streaming(const char *name);

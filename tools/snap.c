@@ -5,6 +5,7 @@
 #include "common/clock.h"
 #include "daemon/image/cloud-file.h"
 #include "daemon/image/png.h"
+#include "tools/census.h"
 #include "tools/commands.h"
 #include "tools/common.h"
 #include "tools/endings.h"
@@ -110,6 +111,14 @@ static const struct argp argp = {
 	"FILE changes only if all goes well, and may be - for a pipe. "
 	"An xyz32f stream gives a view of its cloud, or the points if FILE ends in .ply or .pcd."
 };
+
+static bool is_streaming(const char *name)
+{
+	CAMRING_AUTO(census) *census = census_of(name);
+	const struct ring_status *status = census->streams[0].status;
+
+	return status && status->state == CAMRING_STREAMING;
+}
 
 static int open_and_take(const struct snap *snap)
 {

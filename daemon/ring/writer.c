@@ -29,7 +29,8 @@ struct ring_writer {
 	_Atomic uint64_t published, latency_sum_ns, convert_sum_ns;
 	_Atomic uint32_t outages;
 	_Atomic uint64_t drops[RING_DROP_CAUSES];
-	_Atomic uint64_t losses; /* the drops that readers are told of */
+	_Atomic uint64_t losses, told_losses; /* the drops that count for readers */
+	atomic_uint first_readers;
 };
 
 static void report_readers(void *context)
@@ -70,6 +71,8 @@ static void answer_query(const struct ring_writer *writer, int socket)
 
 	for (int cause = 0; cause < RING_DROP_CAUSES; cause++)
 		status.drops[cause] = atomic_load(&writer->drops[cause]);
+	status.untold_losses = -atomic_load(&writer->told_losses);
+	status.untold_losses += atomic_load(&writer->losses);
 	status.reader_count = ring_roster_report(&writer->roster, status.readers);
 	status.head = ring_head(memory->header); /* last, so that no reader seems ahead of it */
 	ring_send(socket, &status, ring_status_bytes(status.reader_count), -1);
@@ -103,6 +106,8 @@ static int attach(struct ring_writer *writer, struct ring_visitor *visitor,
 	struct ring_welcome welcome = { RING_PREAMBLE, ring_head(memory->header),
 					atomic_load(&writer->losses) };
 
+	if (!ring_writer_has_readers(writer))
+		atomic_fetch_add(&writer->first_readers, 1);
 	err = ring_roster_add(&writer->roster, visitor, error);
 	if (err < 0)
 		return err;
@@ -318,6 +323,7 @@ void ring_writer_publish(struct ring_writer *writer, const struct ring_frame *fr
 	struct ring_record record = record_of(writer, frame);
 
 	assert(writer->claimed_slot >= 0);
+	atomic_store(&writer->told_losses, record.drops);
 	atomic_fetch_add(&writer->published, 1);
 	atomic_fetch_add(&writer->latency_sum_ns, record.publish_ns - record.capture_ns);
 	atomic_fetch_add(&writer->convert_sum_ns, record.publish_ns - record.dequeue_ns);
@@ -327,6 +333,11 @@ void ring_writer_publish(struct ring_writer *writer, const struct ring_frame *fr
 bool ring_writer_has_readers(const struct ring_writer *writer)
 {
 	return atomic_load(&writer->roster.count) > 0;
+}
+
+unsigned ring_writer_first_readers(const struct ring_writer *writer)
+{
+	return atomic_load(&writer->first_readers);
 }
 
 void ring_writer_wake(struct ring_writer *writer)

@@ -105,6 +105,9 @@ void ring_writer_publish(struct ring_writer *writer, const struct ring_frame *fr
 /* Without readers, skip the conversion. A reader never gets frames from before it attached. */
 bool ring_writer_has_readers(const struct ring_writer *writer);
 
+/* How often a reader has come when there was none. */
+unsigned ring_writer_first_readers(const struct ring_writer *writer);
+
 /* Wakes sleeping readers. Call it once all of a camera's streams are published. */
 void ring_writer_wake(struct ring_writer *writer);
 

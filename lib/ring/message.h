@@ -66,6 +66,7 @@ struct ring_status {
 	double fps;
 	uint64_t head, published;
 	uint64_t drops[RING_DROP_CAUSES];
+	uint64_t untold_losses;	 /* since the head, so no frame has told readers of them */
 	uint64_t latency_sum_ns; /* from capture to publish */
 	uint64_t convert_sum_ns; /* from dequeue to publish */
 	uint64_t reader_count;

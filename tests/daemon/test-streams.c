@@ -185,6 +185,24 @@ START_TEST(a_slower_stream_loses_only_the_turns_that_had_no_frame)
 }
 END_TEST
 
+START_TEST(each_first_reader_of_a_time_lapse_gets_a_frame_at_once)
+{
+	fake_camera_plug("video0", "mode = GREY 64x48 2\n");
+
+	struct camringd *daemon =
+		start_with_fake_cameras(FAKE_CAMERA "[stream front]\nfps = 0.001\n");
+
+	for (int i = 0; i < 3; i++) {
+		struct camring *ring = open_stream("front", CAMRING_LATEST);
+
+		copy_frame(ring);
+		camring_close(ring);
+		WAIT_UNTIL(stat_number("front", "reader_count") == 0);
+	}
+	camringd_stop(daemon);
+}
+END_TEST
+
 static mode_t socket_mode(const struct camringd *daemon, const char *name)
 {
 	struct stat status;
@@ -333,6 +351,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, only_streams_with_readers_are_converted);
 	tcase_add_test(tests, a_first_frame_is_fresh_after_a_time_without_readers);
 	tcase_add_test(tests, fps_takes_every_fourth_frame);
+	tcase_add_test(tests, each_first_reader_of_a_time_lapse_gets_a_frame_at_once);
 	tcase_add_test(tests, a_slower_stream_loses_only_the_turns_that_had_no_frame);
 	tcase_add_test(tests, a_users_own_daemon_serves_only_its_owner_by_default);
 	tcase_add_test(tests, a_mode_that_the_camera_lacks_ends_the_start);
