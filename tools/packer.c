@@ -161,14 +161,26 @@ static void split_yuyv(const struct camring_picture *picture, const uint8_t *dat
 			  red + y * pairs);
 }
 
+static bool needs_its_matrix(const struct format *format)
+{
+	return format->model == MODEL_YUV || format->arrangement == ARRANGE_COMPRESSED;
+}
+
 static int refuse_change(const struct camring_picture *was, const struct camring_picture *now,
 			 struct camring_error *error)
 {
+	bool alike = was->format == now->format && was->width == now->width &&
+		     was->height == now->height;
+	const char *how = !alike ? ""
+			  : was->range != now->range || was->matrix != now->matrix
+				  ? " in another range or matrix"
+				  : " with another layout, shift or pixel range";
+
 	return error_set(error, -ESTALE,
-			 "the stream's picture changed (it was %s %ux%u, and is %s %ux%u), which "
+			 "the stream's picture changed (it was %s %ux%u, and is %s %ux%u%s), which "
 			 "one file cannot hold; start another",
 			 camring_format_name(was->format), was->width, was->height,
-			 camring_format_name(now->format), now->width, now->height);
+			 camring_format_name(now->format), now->width, now->height, how);
 }
 
 static const struct camring_picture *packed_picture(const struct packer *packer)
@@ -185,10 +197,13 @@ int packer_take(struct packer *packer, const struct camring_frame *frame, size_t
 		struct camring_error *error)
 {
 	const struct camring_picture *picture = packed_picture(packer);
+	struct camring_picture now = frame->picture;
 
+	if (!needs_its_matrix(format_get(now.format)))
+		now.matrix = packer->source.matrix;
 	// NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the same bits, or a change
-	if (memcmp(&frame->picture, &packer->source, sizeof(packer->source)) != 0)
-		return refuse_change(&packer->source, &frame->picture, error);
+	if (memcmp(&now, &packer->source, sizeof(packer->source)) != 0)
+		return refuse_change(&packer->source, &now, error);
 	if (packer->fps > 0 && fabs(frame->fps / packer->fps - 1) > RATE_TOLERANCE)
 		return error_set(
 			error, -ESTALE,
@@ -234,8 +249,8 @@ void packer_warn_of_bare(const struct camring_picture *picture)
 	picture_init(&usual, format, CAMRING_LAYOUT_HWC, picture->width, picture->height, 0);
 	if (picture->planes > usual.planes)
 		error(0, 0, "these frames are planar (chw), which camring does not read back");
-	if (format->model == MODEL_YUV &&
-	    (picture->matrix != usual.matrix || picture->range != usual.range))
+	if (picture->range != usual.range ||
+	    (needs_its_matrix(format) && picture->matrix != usual.matrix))
 		error(0, 0,
 		      "bare frames do not say their colours; read these with matrix=%s and "
 		      "range=%s",

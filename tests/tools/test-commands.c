@@ -242,6 +242,21 @@ START_TEST(cat_stops_at_another_size)
 }
 END_TEST
 
+START_TEST(cat_stops_at_another_range_but_not_at_a_matrix_that_gray_has_no_use_for)
+{
+	struct program cat = start_cat(NULL);
+	struct camring_picture other = gray_picture(RIG_SIDE, RIG_SIDE);
+
+	other.matrix = CAMRING_MATRIX_BT709;
+	rig_set_picture(rig, &other);
+	WAIT_UNTIL((rig_publish(rig, 1), size_of(cat.out_path) > FRAME_BYTES));
+	other.range = CAMRING_RANGE_LIMITED;
+	rig_set_picture(rig, &other);
+	WAIT_UNTIL((rig_publish(rig, 1), program_has_ended(&cat)));
+	expect_end(program_wait(&cat), 1, "and is gray8 64x64 in another range or matrix");
+}
+END_TEST
+
 START_TEST(cat_stops_where_y4m_would_give_the_wrong_rate)
 {
 	struct program cat =
@@ -287,6 +302,18 @@ START_TEST(cat_fails_if_the_camera_is_away_at_the_end)
 	ring_writer_set_state(rig->writer, CAMRING_OFFLINE);
 	kill(cat.pid, SIGTERM);
 	expect_end(program_wait(&cat), 1, "the stream stopped before the end");
+}
+END_TEST
+
+START_TEST(cat_reports_drops_after_its_last_frame)
+{
+	ring_writer_count_drops(rig->writer, RING_DROP_DRIVER, 5);
+
+	struct program cat = start_cat(NULL);
+
+	ring_writer_count_drops(rig->writer, RING_DROP_DAMAGED, 3);
+	kill(cat.pid, SIGTERM);
+	expect_end(program_wait(&cat), 1, "gap after frame 1: 3 dropped");
 }
 END_TEST
 
@@ -369,10 +396,13 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, cat_outlives_a_restart_and_reports_it);
 	tcase_add_test(tests, cat_reports_a_camera_that_was_away_however_briefly);
 	tcase_add_test(tests, cat_stops_at_another_size);
+	tcase_add_test(tests,
+		       cat_stops_at_another_range_but_not_at_a_matrix_that_gray_has_no_use_for);
 	tcase_add_test(tests, cat_stops_where_y4m_would_give_the_wrong_rate);
 	tcase_add_test(tests, cat_ends_cleanly_on_a_signal);
 	tcase_add_loop_test(tests, cat_catches_up_before_it_ends_on_a_signal, 0, 2);
 	tcase_add_test(tests, cat_fails_if_the_camera_is_away_at_the_end);
+	tcase_add_test(tests, cat_reports_drops_after_its_last_frame);
 	tcase_add_test(tests, cat_fails_on_a_full_disk);
 	tcase_add_test(tests, cat_takes_frames_while_its_consumer_is_still_starting);
 	tcase_add_test(tests, mistakes_are_explained);

@@ -198,7 +198,26 @@ START_TEST(native_mjpeg_is_decoded_in_the_cameras_range)
 		serve(jpeg.bytes, jpeg.size, "format = mjpeg\nrange = limited", "format = native");
 
 	ck_assert_uint_eq(snap()[0], (89 - 16) * 255 / 219);
+	assert_contains(cat("--raw").err, "and range=limited");
 	camringd_stop(daemon);
+}
+END_TEST
+
+START_TEST(limited_rgb_is_named_in_raw_output_and_kept_out_of_a_png)
+{
+	struct camringd *daemon =
+		serve(source, sizeof(source), "format = rgb8\nrange = limited", "format = native");
+	struct outcome raw = cat("--raw");
+	const char *path = temp_file("a.rgb8", "");
+
+	camringd_stop(daemon);
+	assert_contains(raw.err, "and range=limited");
+	write_file(path, source, sizeof(source));
+	assert_contains(RUN_BUILT("camring", "convert", "-i",
+				  text_printf("size=%dx%d", WIDTH, HEIGHT), "-i", "range=limited",
+				  "-o", "format=native", path, text_printf("%s.png", path))
+				.err,
+			"a PNG cannot hold limited range");
 }
 END_TEST
 
@@ -281,6 +300,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, raw_output_is_the_streams_own_bytes);
 	tcase_add_test(tests, mjpeg_is_decoded_for_a_snap_and_kept_in_raw_output);
 	tcase_add_test(tests, native_mjpeg_is_decoded_in_the_cameras_range);
+	tcase_add_test(tests, limited_rgb_is_named_in_raw_output_and_kept_out_of_a_png);
 	tcase_add_test(tests, mosaic_is_developed_for_a_snap);
 	tcase_add_test(tests, a_native_streams_shift_goes_with_its_frames);
 	tcase_add_loop_test(tests, raw_floats_name_their_levels, 0, ARRAY_SIZE(levels));
