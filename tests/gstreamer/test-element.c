@@ -415,9 +415,12 @@ START_TEST(errors_name_the_remedy)
 		{ "stream=back", "", "camring list" },
 		{ "stream=front", "video/x-raw,format=NV12 !", "videoconvert" },
 		{ "stream=tensor", "", "no format for rgb32f" },
+		{ "stream=mosaic", "", "no format for bayer-rggb10 with a shift" },
 	};
 
-	camringd_start(BARS("size = 64x48", "[stream tensor]\nformat = rgb32f"), NULL);
+	camringd_start(BARS("size = 64x48\nformat = RG10\nshift = 6",
+			    "[stream tensor]\nformat = rgb32f\n[stream mosaic]\nformat = native"),
+		       NULL);
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
 		build(cases[i][0], cases[i][1]);
 		gst_element_set_state(pipeline, GST_STATE_PLAYING);
