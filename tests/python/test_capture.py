@@ -58,6 +58,7 @@ def test_every_pixel_of_every_layout_is_right(camringd, width):
         "format=rgb8 range=limited",
         "format=gray8",
         "format=gray10p",
+        "format=gray12 shift=4",
         "format=gray16",
     ],
 )
@@ -129,3 +130,12 @@ def test_a_loss_is_logged_where_every_frame_was_asked_for(counter, caplog):
         assert newest.read()[0]
     assert not caplog.text
     assert every.read()[0] and "raise the stream's slots" in caplog.text
+
+
+def test_opencvs_keywords_name_the_source(camringd):
+    camringd(pattern() + "\n[stream video2]")
+    assert camring.VideoCapture(index=2).isOpened()
+    capture = camring.VideoCapture()
+    assert capture.open(filename="front") and capture.read()[0]
+    with pytest.raises(TypeError, match="one source"):
+        capture.open()

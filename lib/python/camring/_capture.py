@@ -72,6 +72,8 @@ class VideoCapture:
         apiPreference: int = 0,
         params: Sequence[int] = (),
         *,
+        index: int | None = None,
+        filename: _stream.Name | None = None,
         mode: _stream.Mode = "latest",
     ) -> None:
         self._mode = mode
@@ -81,17 +83,26 @@ class VideoCapture:
         self._ahead = False  # get() took the frame, and grab() has yet to
         self._count = 0
         self._warned_at = -math.inf
-        if source is not None:
-            self.open(source, apiPreference, params)
+        if (source, index, filename) != (None, None, None):
+            self.open(source, apiPreference, params, index=index, filename=filename)
 
     def open(
-        self, source: int | _stream.Name, apiPreference: int = 0, params: Sequence[int] = ()
+        self,
+        source: int | _stream.Name | None = None,
+        apiPreference: int = 0,
+        params: Sequence[int] = (),
+        *,
+        index: int | None = None,
+        filename: _stream.Name | None = None,
     ) -> bool:
+        sources = [name for name in (source, index, filename) if name is not None]
+        if len(sources) != 1:
+            raise TypeError("VideoCapture takes one source: a stream's name, or a camera's index")
         self.release()
         given = dict(zip(params[::2], params[1::2]))
         try:
             self._stream = _stream.open(
-                _stream_name(source),
+                _stream_name(sources[0]),
                 mode=self._mode,
                 holds=2,
                 wait=given.get(_OPEN_TIMEOUT_MSEC, 0) / 1000,
