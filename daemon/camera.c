@@ -31,7 +31,7 @@ struct camera {
 	bool settled, idle;
 	bool provisional; /* its device keys may yet be refused */
 
-	struct log_limit troubles;
+	struct log_limit troubles, misfits;  /* apart, so that flapping hides no lasting fault */
 	struct camring_error logged_trouble; /* "" once its end is logged too */
 	struct source_info logged_info;
 };
@@ -112,8 +112,10 @@ static void go_idle(struct camera *camera)
 static void log_trouble(struct camera *camera, int priority, const char *lead,
 			const struct camring_error *error)
 {
+	struct log_limit *limit = priority == LOG_ERR ? &camera->misfits : &camera->troubles;
+
 	if (strcmp(error->text, camera->logged_trouble.text) == 0 ||
-	    !log_limit_pass(&camera->troubles, monotonic_ns()))
+	    !log_limit_pass(limit, monotonic_ns()))
 		return;
 	log_camera(priority, camera_name(camera), "%s: %s", lead, error->text);
 	camera->logged_trouble = *error;
@@ -458,7 +460,7 @@ static void start_afresh(struct camera *camera)
 	camera->provisional = camera->host->holds_back;
 	camera->settled = camera->idle = false;
 	camera->retry_ns = 0;
-	camera->troubles = (struct log_limit){};
+	camera->troubles = camera->misfits = (struct log_limit){};
 	camera->logged_trouble.text[0] = '\0';
 	set_state(camera, CAMRING_OFFLINE, "");
 }

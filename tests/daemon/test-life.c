@@ -123,6 +123,25 @@ START_TEST(replugs_leak_nothing_and_log_little)
 }
 END_TEST
 
+START_TEST(flapping_does_not_keep_a_lasting_fault_out_of_the_log)
+{
+	fake_camera_plug("video0", SMALL_MODE);
+
+	struct camringd *daemon = start_with_fake_cameras(ONE_STREAM "crop = 0,0,60x40\n");
+	struct camring *ring = open_stream("front", CAMRING_LATEST);
+
+	for (int cycle = 0; cycle < 6; cycle++) {
+		copy_frame(ring);
+		fake_camera_unplug("video0");
+		await_state(ring, CAMRING_OFFLINE);
+		fake_camera_plug("video0", cycle < 5 ? SMALL_MODE : "mode = YUYV 32x24 100\n");
+	}
+	camringd_await_log(daemon, "must lie inside the camera's 32x24");
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
 START_TEST(twins_replugged_in_the_other_order_keep_their_streams)
 {
 	static const char *const scenes[] = { "mode = GREY 64x48 100\nscene = 0.1\n",
@@ -430,6 +449,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_replugged_camera_gets_its_controls_again);
 	tcase_add_test(tests, a_camera_that_was_long_away_is_back_within_two_seconds);
 	tcase_add_test(tests, replugs_leak_nothing_and_log_little);
+	tcase_add_test(tests, flapping_does_not_keep_a_lasting_fault_out_of_the_log);
 	tcase_add_test(tests, twins_replugged_in_the_other_order_keep_their_streams);
 	tcase_add_test(tests, bad_frames_are_counted_and_never_published);
 	tcase_add_test(tests, a_buffer_goes_back_only_after_its_conversion);
