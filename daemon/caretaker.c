@@ -15,12 +15,16 @@ static int on_delay_over([[maybe_unused]] sd_event_source *source, [[maybe_unuse
 {
 	struct caretaker *caretaker = context;
 	struct camring_error error;
+	bool was_stuck = caretaker->stuck;
 
-	if (caretaker_watch(caretaker, &error) < 0)
-		log_error("the sockets were removed: %s", error.text);
-	else
-		for (unsigned i = 0; i < caretaker->fleet->count; i++)
-			camera_restore_sockets(caretaker->fleet->cameras[i]);
+	caretaker->stuck = caretaker_watch(caretaker, &error) < 0;
+	if (caretaker->stuck && !was_stuck)
+		log_error("the sockets were removed, and come back when their directory does: %s",
+			  error.text);
+	if (caretaker->stuck)
+		oneshot_start(caretaker->delay, DELAY_NS);
+	for (unsigned i = 0; !caretaker->stuck && i < caretaker->fleet->count; i++)
+		camera_restore_sockets(caretaker->fleet->cameras[i]);
 	return 0;
 }
 
@@ -28,9 +32,10 @@ static int on_removal([[maybe_unused]] sd_event_source *source, const struct ino
 		      void *context)
 {
 	struct caretaker *caretaker = context;
+	/* Every new socket is renamed into place from a hidden name. */
+	bool ours = event->mask & IN_MOVED_FROM && event->name[0] == '.';
 
-	/* Every new socket is renamed into place from such a name. */
-	if (!event->len || !strchr(event->name, '~'))
+	if (!ours && sd_event_source_get_enabled(caretaker->delay, NULL) == 0)
 		oneshot_start(caretaker->delay, DELAY_NS);
 	return 0;
 }

@@ -8,6 +8,7 @@
 struct caretaker {
 	struct fleet *fleet;
 	sd_event_source *watch, *delay;
+	bool stuck; /* the directory cannot be made */
 };
 
 /*

@@ -25,8 +25,11 @@ int directory_make(const char *path, struct camring_error *error)
 	/* Whatever the umask: the sockets' own permissions decide who reads. */
 	if (mkdir(path, 0755) == 0 ? chmod(path, 0755) < 0 : errno != EEXIST)
 		return error_set(error, -EIO,
-				 "cannot make %s: %m; set CAMRING_DIR to a directory of your own",
-				 path);
+				 "cannot make %s: %m; set CAMRING_DIR to a directory of your own%s",
+				 path,
+				 strcmp(path, RING_SERVICE_DIRECTORY) == 0
+					 ? ", or for the service run `systemd-tmpfiles --create`"
+					 : "");
 	return 0;
 }
 
