@@ -25,6 +25,18 @@ void fanout_replace(struct fanout *fanout, const struct outlet *old, struct outl
 		usleep(PASS_POLL_US);
 }
 
+/* At another rate there is no telling which drops mattered, so all count. */
+static void follow_rates(const struct outlet *outlet)
+{
+	struct pacer *pacer = &outlet->rhythm->pacer;
+
+	if (pacer->period_ns == outlet->planned_pacer.period_ns &&
+	    pacer->step_ns == outlet->planned_pacer.step_ns)
+		return;
+	ring_writer_count_losses(outlet->writer, pacer->drops);
+	*pacer = outlet->planned_pacer;
+}
+
 void fanout_begin(struct fanout *fanout)
 {
 	atomic_fetch_add(&fanout->passes, 1);
@@ -32,8 +44,10 @@ void fanout_begin(struct fanout *fanout)
 	for (size_t i = 0; i < ARRAY_SIZE(fanout->outlets); i++) {
 		struct outlet *outlet = atomic_load(&fanout->outlets[i]);
 
-		if (outlet)
-			fanout->open[fanout->open_count++] = outlet;
+		if (!outlet)
+			continue;
+		follow_rates(outlet);
+		fanout->open[fanout->open_count++] = outlet;
 	}
 }
 
@@ -51,7 +65,7 @@ bool fanout_needs_pixels(const struct fanout *fanout)
 		const struct outlet *outlet = fanout->open[i];
 
 		if (outlet->pipeline && ring_writer_has_readers(outlet->writer) &&
-		    pacer_is_due(&outlet->pacer, now_ns))
+		    pacer_is_due(&outlet->rhythm->pacer, now_ns))
 			return true;
 	}
 	return false;
@@ -61,33 +75,31 @@ void fanout_restart(struct fanout *fanout)
 {
 	fanout_begin(fanout);
 	for (unsigned i = 0; i < fanout->open_count; i++)
-		pacer_restart(&fanout->open[i]->pacer);
+		pacer_restart(&fanout->open[i]->rhythm->pacer);
 	fanout_end(fanout);
 }
 
 void fanout_count_drops(const struct fanout *fanout, enum ring_drop cause, uint64_t frames)
 {
 	for (unsigned i = 0; frames && i < fanout->open_count; i++) {
-		struct outlet *outlet = fanout->open[i];
+		const struct outlet *outlet = fanout->open[i];
 
-		if (outlet->pacer.period_ns) {
-			ring_writer_note_drops(outlet->writer, cause, frames);
-			outlet->drops += frames;
-		} else {
-			ring_writer_count_drops(outlet->writer, cause, frames);
-		}
+		ring_writer_note_drops(outlet->writer, cause, frames);
+		ring_writer_count_losses(
+			outlet->writer, pacer_drop(&outlet->rhythm->pacer, frames, monotonic_ns()));
 	}
 }
 
-/* A slower stream takes the next frame instead, and has lost one only if a whole turn went by. */
-static void count_losses(struct outlet *outlet, const struct source_frame *frame)
+static bool takes_frame(const struct outlet *outlet, const struct source_frame *frame)
 {
-	uint64_t drops = CAMRING_TAKE(outlet->drops, 0);
+	struct rhythm *rhythm = outlet->rhythm;
+	unsigned first_readers = ring_writer_first_readers(outlet->writer);
 
-	if (drops)
-		ring_writer_count_losses(
-			outlet->writer,
-			MIN(drops, pacer_empty_turns(&outlet->pacer, frame->capture_ns)));
+	/* One reader may leave and the next come between two frames. */
+	if (CAMRING_TAKE(rhythm->first_readers, first_readers) != first_readers)
+		pacer_restart(&rhythm->pacer);
+	ring_writer_count_losses(outlet->writer, pacer_settle(&rhythm->pacer, frame->capture_ns));
+	return pacer_take(&rhythm->pacer, frame->capture_ns);
 }
 
 /* The slot that @outlet wants this frame in, or NULL. */
@@ -95,21 +107,14 @@ static void *claim(struct outlet *outlet, const struct source_frame *frame)
 {
 	ring_writer_set_state(outlet->writer, CAMRING_STREAMING);
 	if (!ring_writer_has_readers(outlet->writer)) {
-		pacer_restart(&outlet->pacer);
+		pacer_restart(&outlet->rhythm->pacer);
 		return NULL;
 	}
-
-	unsigned first_readers = ring_writer_first_readers(outlet->writer);
-
-	/* One reader may also leave and the next come between two frames. */
-	if (CAMRING_TAKE(outlet->first_readers, first_readers) != first_readers)
-		pacer_restart(&outlet->pacer);
-	count_losses(outlet, frame);
-	if (!pacer_take(&outlet->pacer, frame->capture_ns))
+	if (!takes_frame(outlet, frame))
 		return NULL;
 	/* The reader came after the choice not to decode. */
 	if (outlet->pipeline && !frame->image.data[0]) {
-		pacer_restart(&outlet->pacer);
+		pacer_restart(&outlet->rhythm->pacer);
 		return NULL;
 	}
 

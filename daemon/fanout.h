@@ -12,15 +12,20 @@
 #include "daemon/pacer.h"
 #include "daemon/ring/writer.h"
 
+/* The camera thread's own. It outlasts a stream's outlets, so that a reload upsets no count. */
+struct rhythm {
+	struct pacer pacer;
+	unsigned first_readers; /* the writer's count, when the pacer last started */
+};
+
 /* One stream, as the camera thread sees it. */
 struct outlet {
 	struct ring_writer *writer;
 	struct camring_pipeline *pipeline; /* NULL passes the compressed bytes on */
 	struct camring_picture picture;
 	struct camring_geometry geometry;
-	struct pacer pacer;
-	unsigned first_readers; /* the writer's count, when the pacer last started */
-	uint64_t drops;	      /* since the last frame; the pacer decides whether they are a loss */
+	struct pacer planned_pacer;
+	struct rhythm *rhythm;
 	int64_t converted_ns; /* the capture time of the last frame that it converted */
 };
 

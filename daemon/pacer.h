@@ -12,22 +12,30 @@
 
 struct pacer {
 	int64_t period_ns; /* 0 takes every frame */
-	int64_t step_ns;   /* the camera's, if the first frame waits for its turn too */
+	int64_t step_ns;   /* the camera's, or 0 */
 	int64_t due_ns, last_ns;
+	uint64_t drops; /* since the last frame, and not yet known to be a loss */
 };
 
-/* Either rate may be 0, for none. A reader waits no more than a second for an even start. */
+/* Either rate may be 0, for none. */
 static inline struct pacer pacer_for(double fps, double camera_fps)
 {
-	bool waits = fps >= 1 && camera_fps > 1.5 * fps;
-
 	return (struct pacer){ fps ? llround(NS_PER_S / fps) : 0,
-			       waits ? llround(NS_PER_S / camera_fps) : 0 };
+			       camera_fps ? llround(NS_PER_S / camera_fps) : 0 };
+}
+
+/* Whether the first frame waits for its turn too: a second at most, and well below the camera's
+ * rate. */
+static inline bool pacer_starts_evenly(const struct pacer *pacer)
+{
+	return pacer->step_ns && pacer->period_ns <= NS_PER_S &&
+	       100 * pacer->period_ns > 151 * pacer->step_ns;
 }
 
 static inline void pacer_restart(struct pacer *pacer)
 {
 	pacer->due_ns = 0;
+	pacer->drops = 0;
 }
 
 /* Takes the frame nearest to each due time, so that jitter does not change the choice. */
@@ -38,12 +46,37 @@ static inline bool pacer_is_due(const struct pacer *pacer, int64_t time_ns)
 	return !pacer->period_ns || time_ns + slack_ns >= pacer->due_ns;
 }
 
-/* How many turns have gone by with no frame, if the next comes at @time_ns. */
-static inline uint64_t pacer_empty_turns(const struct pacer *pacer, int64_t time_ns)
+/* Gives up a turn for each drop, of those that are over at @time_ns. Returns how many. */
+static inline uint64_t pacer_give_up(struct pacer *pacer, int64_t time_ns)
 {
-	int64_t late_ns = time_ns - pacer->due_ns + pacer->period_ns / 3;
+	int64_t turns = pacer->due_ns ? MAX(time_ns - pacer->due_ns, 0) / pacer->period_ns : 0;
+	uint64_t lost = MIN(pacer->drops, (uint64_t)turns);
 
-	return pacer->due_ns && late_ns > 0 ? late_ns / pacer->period_ns : 0;
+	pacer->due_ns += (int64_t)lost * pacer->period_ns;
+	pacer->drops -= lost;
+	return lost;
+}
+
+/*
+ * A slower stream takes the next frame in place of a dropped one, so a drop is a loss only if its
+ * whole turn goes by. Returns the losses that are sure by now, whatever the camera's latency.
+ */
+static inline uint64_t pacer_drop(struct pacer *pacer, uint64_t frames, int64_t now_ns)
+{
+	if (!pacer->period_ns)
+		return frames;
+	pacer->drops += frames;
+	return pacer_give_up(pacer, now_ns - MAX(pacer->period_ns, 2 * pacer->step_ns));
+}
+
+/* Returns the rest of them. Call it before pacer_take(). */
+static inline uint64_t pacer_settle(struct pacer *pacer, int64_t time_ns)
+{
+	int64_t slack_ns = MIN(pacer->step_ns, pacer->period_ns) / 2;
+	uint64_t lost = pacer->drops ? pacer_give_up(pacer, time_ns + slack_ns) : 0;
+
+	pacer->drops = 0;
+	return lost;
 }
 
 /* Call it for every frame, in order. */
@@ -51,7 +84,7 @@ static inline bool pacer_take(struct pacer *pacer, int64_t time_ns)
 {
 	int64_t period_ns = pacer->period_ns;
 
-	if (!pacer->due_ns && pacer->step_ns) {
+	if (!pacer->due_ns && pacer_starts_evenly(pacer)) {
 		pacer->due_ns = ROUND_UP(time_ns - pacer->step_ns / 2, period_ns);
 		pacer->last_ns = time_ns - pacer->step_ns;
 	}
@@ -59,7 +92,7 @@ static inline bool pacer_take(struct pacer *pacer, int64_t time_ns)
 	bool due = pacer_is_due(pacer, time_ns);
 
 	/* No burst makes up for a pause. The third spares the next frame of an equal rate. */
-	if (due && period_ns && time_ns - pacer->due_ns >= period_ns)
+	if (due && period_ns && (!pacer->due_ns || time_ns - pacer->due_ns >= period_ns))
 		pacer->due_ns = (time_ns + period_ns / 3) / period_ns * period_ns;
 	if (due)
 		pacer->due_ns += period_ns;

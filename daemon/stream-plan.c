@@ -84,7 +84,8 @@ int stream_plan_new(struct camring_engine *engine, const struct source_info *inf
 	plan->mjpeg = info->mjpeg;
 	plan->fps = settings->fps;
 	/* Only a triggered camera has no time-out, and its frames come at no rate. */
-	plan->outlet.pacer = pacer_for(settings->fps, info->stall_timeout_ns ? info->fps : 0);
+	plan->outlet.planned_pacer =
+		pacer_for(settings->fps, info->stall_timeout_ns ? info->fps : 0);
 
 	int err = check_memory(engine, info, settings, error);
 

@@ -12,7 +12,7 @@ struct stream_plan {
 	double fps;
 };
 
-/* The outlet has no writer yet. */
+/* The outlet has no writer or rhythm yet. */
 int stream_plan_new(struct camring_engine *engine, const struct source_info *info,
 		    const struct stream_settings *settings, struct stream_plan **plan,
 		    struct camring_error *error);

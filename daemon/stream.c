@@ -16,6 +16,7 @@ struct stream {
 	const struct stream_config *config;
 	struct ring_writer *writer;
 	struct ring_settings ring;
+	struct rhythm rhythm;
 	struct stream_plan *plan; /* NULL while it has no frames to give */
 	struct stream_plan *next; /* its ring is ready, but it is held back */
 	bool holds_back;
@@ -229,6 +230,7 @@ void stream_go_live(struct stream *stream)
 		return;
 	stream->plan = CAMRING_MOVE(stream->next);
 	stream->plan->outlet.writer = stream->writer;
+	stream->plan->outlet.rhythm = &stream->rhythm;
 	stream_describe(stream); /* before the first frame, which carries the rate */
 	if (!old)
 		stream_show_state(stream);

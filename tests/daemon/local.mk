@@ -17,6 +17,7 @@ daemon_tests = \
 	tests/daemon/test-gpu \
 	tests/daemon/test-life \
 	tests/daemon/test-log \
+	tests/daemon/test-pacer \
 	tests/daemon/test-reload \
 	tests/daemon/test-service \
 	tests/daemon/test-streams \
@@ -29,6 +30,7 @@ tests_daemon_test_cuda_LDADD = libfakecuda.la $(daemon_test_libs)
 tests_daemon_test_gpu_LDADD = $(daemon_test_libs) libkernels.la
 tests_daemon_test_life_LDADD = $(daemon_test_libs)
 tests_daemon_test_log_LDADD = libsupport.la liblog.la
+tests_daemon_test_pacer_LDADD = libsupport.la -lm
 tests_daemon_test_reload_LDADD = $(daemon_test_libs)
 tests_daemon_test_service_LDADD = $(daemon_test_libs)
 tests_daemon_test_streams_LDADD = $(daemon_test_libs)

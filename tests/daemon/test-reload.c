@@ -215,6 +215,43 @@ START_TEST(removed_sockets_come_back)
 }
 END_TEST
 
+START_TEST(sockets_wait_for_a_directory_that_the_daemon_cannot_make)
+{
+	struct camringd *daemon = camringd_new(PATTERN_CAMERA "[stream a~1]\n", NULL);
+	const char *parent = daemon->directory;
+
+	daemon->environment[0] = text_printf("CAMRING_DIR=%s/d", parent);
+	setenv("CAMRING_DIR", text_printf("%s/d", parent), 1);
+	camringd_run(daemon);
+	ck_assert_int_eq(program_run(WORDS("rm", "-r", parent), NULL, NULL).status, 0);
+	camringd_await_log(daemon, "come back when their directory does");
+	ck_assert_int_eq(mkdir(parent, 0700), 0);
+	WAIT_UNTIL(RUN_BUILT("camring", "stat", "a~1").status == 0);
+	ck_assert_int_eq(unlink(text_printf("%s/d/a~1", parent)), 0);
+	WAIT_UNTIL(RUN_BUILT("camring", "stat", "a~1").status == 0);
+	camringd_stop(daemon);
+}
+END_TEST
+
+START_TEST(a_slower_stream_keeps_its_turns_through_a_reload)
+{
+	static const char ini[] = PATTERN_CAMERA "[stream fast]\n[stream slow]\nfps = 0.001\n";
+	struct camringd *daemon = camringd_start(ini, NULL);
+	struct camring *fast = open_stream("fast", CAMRING_LATEST),
+		       *slow = open_stream("slow", CAMRING_EVERY);
+	const struct camring_frame *extra;
+	bool new_ring;
+
+	copy_frame(slow);
+	camringd_reload(daemon, text_printf("%sbrightness = 0.1\n", ini));
+	frame_from_now(fast, &new_ring);
+	ck_assert_int_eq(camring_acquire(slow, 0, &extra), -ETIMEDOUT);
+	camring_close(fast);
+	camring_close(slow);
+	camringd_stop(daemon);
+}
+END_TEST
+
 START_TEST(a_daemon_leaves_its_successors_socket_alone)
 {
 	const char *ini = PATTERN_CAMERA "[stream front]\n";
@@ -250,5 +287,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_stream_that_has_outgrown_its_memory_stops_no_sibling_and_no_reload);
 	tcase_add_test(tests, controls_in_another_order_are_no_change);
 	tcase_add_loop_test(tests, removed_sockets_come_back, 0, ARRAY_SIZE(removals));
+	tcase_add_test(tests, sockets_wait_for_a_directory_that_the_daemon_cannot_make);
+	tcase_add_test(tests, a_slower_stream_keeps_its_turns_through_a_reload);
 	tcase_add_test(tests, a_daemon_leaves_its_successors_socket_alone);
 }

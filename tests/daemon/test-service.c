@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "daemon/pacer.h"
 #include "tests/daemon/reading.h"
 
 #define ONE_STREAM PATTERN_CAMERA "[stream front]\n"
@@ -143,58 +142,6 @@ START_TEST(nothing_wakes_an_idle_daemon)
 }
 END_TEST
 
-static const struct {
-	double camera_fps, stream_fps;
-	int shortest, longest; /* gaps, in the camera's frames */
-} rates[] = {
-	{ 30, 15, 2, 2 }, { 30, 10, 3, 3 }, { 60, 25, 2, 3 }, { 30, 1, 30, 30 },
-	{ 30, 30, 1, 1 }, { 30, 29, 1, 2 }, { 7, 10, 1, 1 },
-};
-
-START_TEST(thinned_frames_are_even_in_spite_of_jitter)
-{
-	int64_t step_ns = (int64_t)(NS_PER_S / rates[_i].camera_fps);
-	struct pacer pacer = pacer_for(rates[_i].stream_fps, rates[_i].camera_fps);
-	int taken = 0, last = 0, frames = (int)rates[_i].camera_fps * 100;
-
-	for (int frame = 0; frame < frames; frame++) {
-		/* It starts between two due times. */
-		if (!pacer_take(&pacer, 100 * NS_PER_S + (frame + 1) * step_ns +
-						random_below(step_ns / 10)))
-			continue;
-		if (taken++)
-			ck_assert_msg(frame - last >= rates[_i].shortest &&
-					      frame - last <= rates[_i].longest,
-				      "a gap of %d at frame %d", frame - last, frame);
-		last = frame;
-	}
-	ck_assert_double_eq_tol(taken, 100 * MIN(rates[_i].camera_fps, rates[_i].stream_fps), 1.5);
-}
-END_TEST
-
-START_TEST(streams_of_one_rate_pick_the_same_frames_whenever_they_start)
-{
-	int64_t step_ns = (int64_t)(NS_PER_S / rates[_i].camera_fps),
-		period_ns = (int64_t)(NS_PER_S / rates[_i].stream_fps);
-
-	for (int round = 0; round < 200; round++) {
-		struct pacer early = pacer_for(rates[_i].stream_fps, rates[_i].camera_fps),
-			     late = early;
-		int64_t phase_ns = 100 * NS_PER_S + random_below(NS_PER_S);
-		int start = 1 + (int)random_below(50), settled = start + (late.step_ns ? 2 : 40);
-
-		for (int frame = 0; frame < 300; frame++) {
-			int64_t time_ns = phase_ns + frame * step_ns + random_below(step_ns / 20);
-			bool taken = pacer_take(&early, time_ns),
-			     also = frame >= start && pacer_take(&late, time_ns);
-
-			if ((frame >= settled && taken != also) || (period_ns <= step_ns && !taken))
-				ck_abort_msg("round %d, frame %d", round, frame);
-		}
-	}
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, options_explain_themselves);
@@ -205,8 +152,4 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, the_camera_thread_allocates_nothing_once_frames_flow, 0,
 			    ARRAY_SIZE(workloads));
 	tcase_add_loop_test(tests, nothing_wakes_an_idle_daemon, 0, 2);
-	tcase_add_loop_test(tests, thinned_frames_are_even_in_spite_of_jitter, 0,
-			    ARRAY_SIZE(rates));
-	tcase_add_loop_test(tests, streams_of_one_rate_pick_the_same_frames_whenever_they_start, 0,
-			    ARRAY_SIZE(rates));
 }
