@@ -84,6 +84,8 @@ static inline bool pacer_take(struct pacer *pacer, int64_t time_ns)
 {
 	int64_t period_ns = pacer->period_ns;
 
+	if (!period_ns)
+		return true;
 	if (!pacer->due_ns && pacer_starts_evenly(pacer)) {
 		pacer->due_ns = ROUND_UP(time_ns - pacer->step_ns / 2, period_ns);
 		pacer->last_ns = time_ns - pacer->step_ns;
@@ -92,7 +94,7 @@ static inline bool pacer_take(struct pacer *pacer, int64_t time_ns)
 	bool due = pacer_is_due(pacer, time_ns);
 
 	/* No burst makes up for a pause. The third spares the next frame of an equal rate. */
-	if (due && period_ns && (!pacer->due_ns || time_ns - pacer->due_ns >= period_ns))
+	if (due && (!pacer->due_ns || time_ns - pacer->due_ns >= period_ns))
 		pacer->due_ns = (time_ns + period_ns / 3) / period_ns * period_ns;
 	if (due)
 		pacer->due_ns += period_ns;
