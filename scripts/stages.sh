@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash disable=SC2034,SC2154
-# The stages of scripts/test. Each starts in $work; the slow ones come first, and those that
-# keep several cores busy last.
+# The stages of scripts/test. Each starts in $work; the slow ones come first, so that no core is
+# left idle at the end.
 stages=(check oldest sanitizers aarch64 packages emulated vm-pictures nvcc vm-faults vm-service
-	lint library peers pip from-source threads model fuzz distcheck)
+	distcheck lint library peers pip from-source threads model fuzz)
 
 # Configures $work/NAME once, enters it, and makes the targets in $targets.
 build() { # build NAME [CONFIGURE_OPTION...]
@@ -125,9 +125,12 @@ stage_oldest() {
 		NVCCFLAGS="-ccbin $sysroot/usr/bin/g++-9 -Xcompiler --sysroot=$sysroot"
 }
 
+# In a folder of its own, so that it does not hold up the stages that share the plain build.
 stage_distcheck() {
-	plain_build
-	CAMRING_TEST_THIN=10 in_build make distcheck VERBOSE=1 \
+	mkdir -p distcheck
+	cd distcheck || return
+	../../configure --without-cuda
+	CAMRING_TEST_THIN=10 make distcheck VERBOSE=1 \
 		DISTCHECK_CONFIGURE_FLAGS="--enable-werror --without-cuda"
 }
 
