@@ -24,8 +24,7 @@ static inline struct pacer pacer_for(double fps, double camera_fps)
 			       camera_fps ? llround(NS_PER_S / camera_fps) : 0 };
 }
 
-/* Whether the first frame waits for its turn too: a second at most, and well below the camera's
- * rate. */
+/* Whether the first frame waits for its turn too, which must come within a second. */
 static inline bool pacer_starts_evenly(const struct pacer *pacer)
 {
 	return pacer->step_ns && pacer->period_ns <= NS_PER_S &&

@@ -35,6 +35,10 @@ int source_describe(struct source *source, struct camring_error *error);
 int source_describe_mjpeg(struct source *source, enum camring_format decoded,
 			  struct camring_error *error);
 
+/* From the @format that a camera's driver names to what its samples really are. */
+int source_describe_samples(const struct camera_settings *settings, const struct format **format,
+			    struct camring_error *error);
+
 /* Allocates source->pixels, and reports the path as "@how into mapped memory". */
 int source_allocate(struct source *source, size_t size, const char *how,
 		    struct camring_error *error);

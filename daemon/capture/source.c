@@ -178,6 +178,26 @@ int source_open(const struct camera_settings *settings, struct source **source,
 	return err;
 }
 
+/* V4L2 lets a driver leave anything in its alpha, and the top of a 16-bit sample empty. */
+int source_describe_samples(const struct camera_settings *settings, const struct format **format,
+			    struct camring_error *error)
+{
+	uint32_t bits = settings->bits;
+
+	if (bits && ((*format)->arrangement != ARRANGE_MONO || (*format)->sample != SAMPLE_U16 ||
+		     format_id(*format) == CAMRING_FORMAT_Z16))
+		return error_blame(error, CAMRING_INPUT, "bits",
+				   "bits applies to gray and Bayer samples in 16-bit words, and %s "
+				   "delivers %s; remove it",
+				   settings->device, (*format)->name);
+	if (bits)
+		*format = format_with_bits(*format, bits);
+	else if ((*format)->alpha)
+		*format = format_get((*format)->swapped ? CAMRING_FORMAT_BGRX8
+							: CAMRING_FORMAT_RGBX8);
+	return 0;
+}
+
 int source_check(const struct camera_settings *settings, struct source_info *known,
 		 struct camring_error *error)
 {
@@ -189,6 +209,8 @@ int source_check(const struct camera_settings *settings, struct source_info *kno
 			: (struct source_info){ settings->input,
 						settings->input.format ==
 							format_get(CAMRING_FORMAT_MJPEG) };
+	if (err == 0 && !source && known->input.format)
+		err = source_describe_samples(settings, &known->input.format, error);
 	return err;
 }
 

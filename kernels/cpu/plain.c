@@ -247,8 +247,7 @@ static bool has_no_gaps(const struct plan_side *side, const struct camring_image
 	return planes == 1 || !side->chroma_row_shift;
 }
 
-/* Rows that follow each other with no gap go as one, since starting a row costs as much as 300
- * pixels. */
+/* Rows with no gap between them go as one, since starting a row costs as much as 300 pixels. */
 static int rows_in_a_run(const struct cpu_frame *frame, const struct fixed_map *map)
 {
 	const struct plan *plan = frame->plan;

@@ -32,6 +32,10 @@ START_TEST(what_some_mode_could_feed_passes)
 	ck_assert_int_eq(
 		check(temp_file("a.ini", CAMERA "[stream a]\nwhite_balance = 2,1,2\n")).status, 0);
 	ck_assert_int_eq(check(temp_file("a.ini", CAMERA "format = MJPG\n[stream a]\n")).status, 0);
+	ck_assert_int_eq(check(temp_file("a.ini", CAMERA
+					 "format = RG16\nbits = 10\n[stream a]\nformat = RG10"))
+				 .status,
+			 0);
 }
 END_TEST
 
@@ -46,6 +50,8 @@ static const struct {
 	/* Both sections have this key. */
 	{ CAMERA "format = yuyv\npixel_range = 0,2\n[stream a]\nformat = rgb32f\npixel_range = 0,2",
 	  "a.ini:4: [camera a]: pixel_range" },
+	{ CAMERA "format = yuyv\nbits = 10\n[stream a]", "a.ini:4: [camera a]: bits applies to" },
+	{ CAMERA "bits = 11\n[stream a]", "10, 12, 14 or 16" },
 	{ CAMERA "resolution = 640x480", "unknown key 'resolution'; use size = WIDTHxHEIGHT" },
 	{ CAMERA "gain = 3", "gain belongs under [stream NAME]; the camera's own is a control." },
 	{ CAMERA "exposure = 150", "it takes auto, off; the camera's own is a control." },

@@ -149,26 +149,6 @@ static void request_rate(struct camera *camera)
 		source_warn(&camera->source, "asked for %g fps, granted %g", asked, granted);
 }
 
-/* V4L2 lets a driver leave anything in its alpha, and the top of a 16-bit sample empty. */
-static int describe_samples(struct camera *camera, struct camring_error *error)
-{
-	const struct format **format = &camera->source.info.input.format;
-	uint32_t bits = camera->settings->bits;
-
-	if (bits && ((*format)->arrangement != ARRANGE_MONO || (*format)->sample != SAMPLE_U16 ||
-		     format_id(*format) == CAMRING_FORMAT_Z16))
-		return error_blame(error, CAMRING_INPUT, "bits",
-				   "bits applies to gray and Bayer samples in 16-bit words, and %s "
-				   "delivers %s; remove it",
-				   camera->device.path, (*format)->name);
-	if (bits)
-		*format = format_with_bits(*format, bits);
-	else if ((*format)->alpha)
-		*format = format_get((*format)->swapped ? CAMRING_FORMAT_BGRX8
-							: CAMRING_FORMAT_RGBX8);
-	return 0;
-}
-
 static void describe_shift(struct camera *camera)
 {
 	struct input_settings *input = &camera->source.info.input;
@@ -226,7 +206,7 @@ static int describe(struct camera *camera, struct camring_error *error)
 		source_warn(source, "the sensor's Bayer order is %s, not %s", input->format->name,
 			    wanted->name);
 
-	int err = describe_samples(camera, error);
+	int err = source_describe_samples(camera->settings, &input->format, error);
 
 	if (err < 0)
 		return err;

@@ -173,8 +173,7 @@ INLINE struct byte_shape with_rows_alike(struct byte_shape shape, int rows)
 	return shape;
 }
 
-/* The usual counts of a nearest or linear resize, and of a shrink to a third, get loops of their
- * own. */
+/* The usual counts get loops of their own: nearest, linear, and a shrink to a third. */
 INLINE void sample_shape(struct byte_shape shape, const struct byte_taps *taps,
 			 const struct byte_rows *rows, const struct real_row *out)
 {
