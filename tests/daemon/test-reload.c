@@ -198,6 +198,18 @@ static void move_directory(void)
 
 static void (*const removals[])(void) = { remove_socket, remove_directory, move_directory };
 
+START_TEST(a_reload_brings_removed_sockets_back)
+{
+	struct scene scene = start_scene();
+
+	removals[_i]();
+	camringd_reload(scene.daemon, BEFORE);
+	assert_steady_lost_nothing(&scene);
+	ck_assert_double_eq(stat_number("steady", "reader_count"), 1);
+	end_scene(&scene);
+}
+END_TEST
+
 /* Twice, since a new directory needs a new watch. */
 START_TEST(removed_sockets_come_back)
 {
@@ -286,6 +298,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, no_frame_or_reader_outlives_an_access_rule);
 	tcase_add_test(tests, a_stream_that_has_outgrown_its_memory_stops_no_sibling_and_no_reload);
 	tcase_add_test(tests, controls_in_another_order_are_no_change);
+	tcase_add_loop_test(tests, a_reload_brings_removed_sockets_back, 0, ARRAY_SIZE(removals));
 	tcase_add_loop_test(tests, removed_sockets_come_back, 0, ARRAY_SIZE(removals));
 	tcase_add_test(tests, sockets_wait_for_a_directory_that_the_daemon_cannot_make);
 	tcase_add_test(tests, a_slower_stream_keeps_its_turns_through_a_reload);
