@@ -151,18 +151,6 @@ static int run_channels(const struct step *step, const void *data, [[maybe_unuse
 	return 0;
 }
 
-static enum camring_format sibling(const struct format *like, enum sample_type sample)
-{
-	const struct format *format;
-	uint32_t id = 1;
-
-	for (; (format = format_get(id)); id++)
-		if (format->model == like->model && format->arrangement == like->arrangement &&
-		    format->swapped == like->swapped && format->sample == sample)
-			break;
-	return id;
-}
-
 static struct numbers levels_of(const struct camring_picture *picture, unsigned channel)
 {
 	if (channel < ARRAY_SIZE(picture->black))
@@ -174,7 +162,8 @@ static struct numbers levels_of(const struct camring_picture *picture, unsigned 
 static int add_channels(struct recoder *recoder, struct camring_error *error)
 {
 	const struct format *format = format_get(recoder->picture.format);
-	struct step *step = add_plain_step(recoder, sibling(format, SAMPLE_U16));
+	struct step *step =
+		add_plain_step(recoder, format_id(format_sibling(format, SAMPLE_U16, 16)));
 	struct camring_settings settings = settings_for(&step->from, CAMRING_FORMAT_GRAY16);
 	int err = 0;
 
@@ -182,7 +171,7 @@ static int add_channels(struct recoder *recoder, struct camring_error *error)
 	step->scratch = or_exit(
 		calloc((size_t)step->to.width * step->to.height, sizeof(float) + sizeof(uint16_t)));
 	settings.input.format =
-		format_get(sibling(format_get(CAMRING_FORMAT_GRAY8), format->sample));
+		format_sibling(format_get(CAMRING_FORMAT_GRAY8), format->sample, format->bits);
 	for (unsigned channel = 0; err == 0 && channel < format_channels(format); channel++) {
 		if (sample_is_float(format->sample))
 			settings.input.pixel_range = levels_of(&step->from, channel);

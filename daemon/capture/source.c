@@ -191,7 +191,7 @@ int source_describe_samples(const struct camera_settings *settings, const struct
 				   "delivers %s; remove it",
 				   settings->device, (*format)->name);
 	if (bits)
-		*format = format_with_bits(*format, bits);
+		*format = format_sibling(*format, SAMPLE_U16, bits);
 	else if ((*format)->alpha)
 		*format = format_get((*format)->swapped ? CAMRING_FORMAT_BGRX8
 							: CAMRING_FORMAT_RGBX8);

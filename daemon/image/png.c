@@ -67,15 +67,15 @@ static bool encode(png_structp png, png_infop info, FILE *file,
 int png_file_put(FILE *file, const char *name, const struct camring_picture *picture,
 		 const void *data, struct camring_error *error)
 {
-	if (png_file_takes(picture) && picture->range == CAMRING_RANGE_LIMITED)
-		return error_set(error, -EINVAL,
-				 "a PNG cannot hold limited range; ask for format %s, not native",
-				 format_get(picture->format)->name);
 	if (!png_file_takes(picture))
 		return error_set(error, -EINVAL,
 				 "a PNG cannot hold %s%s; it takes interleaved gray, RGB, BGR, "
 				 "RGBA or BGRA in 8 or 16 bits",
 				 picture->layout == CAMRING_LAYOUT_CHW ? "planar " : "",
+				 format_get(picture->format)->name);
+	if (picture->range == CAMRING_RANGE_LIMITED)
+		return error_set(error, -EINVAL,
+				 "a PNG cannot hold limited range; ask for format %s, not native",
 				 format_get(picture->format)->name);
 
 	struct failure failure = { ENOMEM };

@@ -118,13 +118,15 @@ const struct format *format_from_name(const char *name)
 	return match;
 }
 
-const struct format *format_with_bits(const struct format *like, unsigned bits)
+const struct format *format_sibling(const struct format *like, enum sample_type sample,
+				    unsigned bits)
 {
 	for (const struct format *format = formats + 1; format < formats + ARRAY_SIZE(formats);
 	     format++)
 		if (format->bits == bits && format->model == like->model &&
-		    format->arrangement == like->arrangement && format->sample == like->sample &&
-		    format->red_x == like->red_x && format->red_y == like->red_y)
+		    format->arrangement == like->arrangement && format->sample == sample &&
+		    format->swapped == like->swapped && format->red_x == like->red_x &&
+		    format->red_y == like->red_y)
 			return format;
 	return NULL;
 }

@@ -39,8 +39,9 @@ enum camring_format format_id(const struct format *format);
 const struct format *format_from_name(const char *name);
 const struct format *format_from_fourcc(uint32_t fourcc);
 
-/* The gray or Bayer format that uses @bits of the same words, or NULL. */
-const struct format *format_with_bits(const struct format *like, unsigned bits);
+/* The format with the same channels in the same places, but samples of another kind; or NULL. */
+const struct format *format_sibling(const struct format *like, enum sample_type sample,
+				    unsigned bits);
 
 /* "Y16" as V4L2 counts it, padded with spaces. 0 for NULL. */
 uint32_t fourcc_code(const char *text);

@@ -35,8 +35,8 @@ INLINE void unpack_mosaic_steps(enum sample_type type, bool as_words, float whit
 			if (!as_words)
 				STORE(out.parity[parity] + (2 * step + half) * REAL_LANES,
 				      real_saturate(linear_apply(
-					      level[parity],
-					      words_to_real(type, pairs.at[parity][0], half))));
+					      level[parity], whole_to_real(widen_words(
+								     pairs.at[parity][0], half)))));
 			else if (!half)
 				STORE(out.parity[parity] + step * REAL_LANES,
 				      balanced_words(level[parity], white, pairs.at[parity][0]));

@@ -10,12 +10,6 @@ struct real_step {
 	real at[4][STEP_VECTORS];
 };
 
-INLINE real words_to_real(enum sample_type type, words value, int half)
-{
-	return type == SAMPLE_F16 ? widen_halves(value, half)
-				  : __builtin_convertvector(widen_words(value, half), real);
-}
-
 /* A @quarter of a step. Only the first move crosses between groups, which is slow. */
 INLINE real pairs_to_real(enum sample_type type, words even, words odd, int quarter)
 {
