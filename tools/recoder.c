@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tools/recoder.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "common/picture.h"
@@ -213,6 +214,11 @@ static int plan(struct recoder *recoder, enum camring_format to, struct camring_
 	const struct format *from = format_get(recoder->picture.format);
 	int err = 0;
 
+	if (!format_is_picture(from))
+		return error_set(error, -EINVAL,
+				 "%s holds no picture; read it as it is with `camring cat --raw`, "
+				 "or use a stream of format rgb8",
+				 from->name);
 	if (sample_is_float(from->sample) || recoder->picture.layout == CAMRING_LAYOUT_CHW)
 		err = add_channels(recoder, error);
 	else if (from->model == MODEL_YUV && format_get(to)->model == MODEL_YUV &&

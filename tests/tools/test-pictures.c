@@ -221,6 +221,17 @@ START_TEST(limited_rgb_is_named_in_raw_output_and_kept_out_of_a_png)
 }
 END_TEST
 
+START_TEST(native_flow_is_no_picture)
+{
+	static const float flow[HEIGHT][WIDTH][2];
+	struct camringd *daemon = serve(flow, sizeof(flow), "format = flow32f", "format = native");
+
+	assert_contains(RUN_BUILT("camring", "snap", "front", "-").err, "flow32f holds no picture");
+	assert_contains(RUN_BUILT("camring", "cat", "front").err, "flow32f holds no picture");
+	camringd_stop(daemon);
+}
+END_TEST
+
 START_TEST(mosaic_is_developed_for_a_snap)
 {
 	uint8_t mosaic[HEIGHT][WIDTH];
@@ -301,6 +312,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, mjpeg_is_decoded_for_a_snap_and_kept_in_raw_output);
 	tcase_add_test(tests, native_mjpeg_is_decoded_in_the_cameras_range);
 	tcase_add_test(tests, limited_rgb_is_named_in_raw_output_and_kept_out_of_a_png);
+	tcase_add_test(tests, native_flow_is_no_picture);
 	tcase_add_test(tests, mosaic_is_developed_for_a_snap);
 	tcase_add_test(tests, a_native_streams_shift_goes_with_its_frames);
 	tcase_add_loop_test(tests, raw_floats_name_their_levels, 0, ARRAY_SIZE(levels));
