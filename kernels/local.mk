@@ -94,6 +94,8 @@ libkernels_la_SOURCES = \
 	kernels/plan/framing.h \
 	kernels/plan/horizon.c \
 	kernels/plan/horizon.h \
+	kernels/plan/lens-limit.c \
+	kernels/plan/lens-limit.h \
 	kernels/plan/matrix.h \
 	kernels/plan/plan.h \
 	kernels/plan/planner.c \

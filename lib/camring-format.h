@@ -138,6 +138,7 @@ struct camring_geometry {
 		lens;	    /* the stream's own; unknown after an affine or perspective warp */
 	float to_camera[9]; /* a homography, row by row, to the camera's undistorted pixels */
 	struct camring_lens undone; /* the lens whose distortion the stream has removed, if any */
+	float undone_limit; /* past this squared radius in focal lengths, its distortion is held */
 };
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "draw/area.h"
 #include "plan/horizon.h"
+#include "plan/lens-limit.h"
 
 #define MOST_SUBSAMPLES 16
 
@@ -149,6 +150,7 @@ static void describe_lenses(const struct camring_settings *settings, const struc
 
 	if (is_undistorted(settings)) {
 		framing->geometry.undone = lens;
+		framing->geometry.undone_limit = lens_limit(&lens);
 		lens = (struct camring_lens){ lens.fx, lens.fy, lens.cx, lens.cy };
 	}
 	if (lens.fx != 0 && !settings->output.affine.count && !settings->output.perspective.count)

@@ -42,12 +42,15 @@ SHARED_INLINE enum lens_kind lens_kind_of(const struct camring_lens *lens)
 			       : LENS_KIND_PINHOLE;
 }
 
-/* Where the lens puts the ray through @ideal; both are in focal lengths from the centre. */
+/*
+ * Where the lens puts the ray through @ideal; both are in focal lengths from the centre. Past the
+ * squared radius @limit, the distortion stays as it is there.
+ */
 SHARED_INLINE struct point lens_distort(const struct camring_lens *lens, enum lens_kind kind,
-					struct point ideal)
+					float limit, struct point ideal)
 {
 	const float *d = lens->distortion;
-	float x = ideal.x, y = ideal.y, r2 = x * x + y * y;
+	float x = ideal.x, y = ideal.y, r2 = MIN(x * x + y * y, limit);
 	struct point bent;
 
 	if (kind == LENS_KIND_FISHEYE) { /* Kannala and Brandt's model */
@@ -84,7 +87,7 @@ SHARED_INLINE struct point geometry_through(const struct camring_geometry *geome
 	if (kind != LENS_KIND_NONE) {
 		struct point ideal = { (seen.x - lens->cx) * quick_reciprocal(lens->fx),
 				       (seen.y - lens->cy) * quick_reciprocal(lens->fy) };
-		struct point bent = lens_distort(lens, kind, ideal);
+		struct point bent = lens_distort(lens, kind, geometry->undone_limit, ideal);
 
 		seen.x = bent.x * lens->fx + lens->cx;
 		seen.y = bent.y * lens->fy + lens->cy;

@@ -309,6 +309,63 @@ START_TEST(a_perspective_shows_the_real_side_of_its_horizon)
 }
 END_TEST
 
+static const char *const lenses_that_turn_back[] = {
+	"distortion=-0.35,0,0,0",
+	"distortion=-0.4,0.2,0.001,0.002,-0.06",
+	"distortion=0,0,0,0,0,0.9,0,0",
+	"distortion=-0.4,0,0,0,0,-0.3,0,0",
+	"distortion_model=fisheye distortion=0.05,-0.03,0.02,-0.04",
+};
+
+/* The frame brightens from left to right, so a ghost is where a row darkens again. */
+START_TEST(undistortion_shows_no_ghosts)
+{
+	enum { SIDE = 200, CANVAS = 1600 };
+	struct recipe recipe = recipe_for(
+		"gray8",
+		text_printf("gray8 undistort=yes crop=100,100,%dx1 interpolation=nearest", CANVAS),
+		SIDE, SIDE);
+
+	recipe_add(&recipe, CAMRING_INPUT, "intrinsics=60,60,100,100 %s",
+		   lenses_that_turn_back[_i]);
+
+	CAMRING_AUTO(frame) *input = input_new(&recipe);
+
+	for (int i = 0; i < SIDE * SIDE; i++)
+		frame_put(input, 0, i / SIDE, i % SIDE, i % SIDE + 1);
+	for (size_t b = 0; b < backend_count(); b++) {
+		CAMRING_AUTO(frame) *output = convert(backend_get(b), &recipe, input);
+		int x = 1;
+
+		for (; x < CANVAS && frame_get(output, 0, 0, x) > 0; x++)
+			ck_assert_double_ge(frame_get(output, 0, 0, x),
+					    frame_get(output, 0, 0, x - 1));
+		ck_assert_double_eq(frame_get(output, 0, 0, x - 1), SIDE);
+		for (; x < CANVAS; x++)
+			ck_assert_double_eq(frame_get(output, 0, 0, x), 0);
+	}
+}
+END_TEST
+
+/* (1 - 2.001 r2) / (1 - 2 r2) is 1, but for a thin ring. */
+START_TEST(a_pole_that_a_zero_cancels_does_not_limit_a_lens)
+{
+	for (int step = 0; step < 200; step++) {
+		double pole = 1.9 + step * 0.001;
+		struct recipe recipe = recipe_for("gray8", "gray8 undistort=yes", 64, 64);
+
+		recipe_add(&recipe, CAMRING_INPUT,
+			   "intrinsics=30,30,32,32 distortion=%f,0,0,0,0,%f,0,0",
+			   -pole + (_i ? 0.001 : -0.001), -pole);
+
+		CAMRING_AUTO(camring_pipeline) *pipeline =
+			pipeline_for(backend_get(0)->engine, &recipe);
+
+		ck_assert_float_infinite(camring_pipeline_geometry(pipeline)->undone_limit);
+	}
+}
+END_TEST
+
 /* One line in four is white, so point samples would be black or white in broad bands. */
 START_TEST(shrinking_does_not_alias_by_default)
 {
@@ -474,6 +531,9 @@ void add_tests(TCase *tests)
 			    ARRAY_SIZE(arrangements));
 	tcase_add_loop_test(tests, a_perspective_shows_the_real_side_of_its_horizon, 0,
 			    ARRAY_SIZE(horizons));
+	tcase_add_loop_test(tests, undistortion_shows_no_ghosts, 0,
+			    ARRAY_SIZE(lenses_that_turn_back));
+	tcase_add_loop_test(tests, a_pole_that_a_zero_cancels_does_not_limit_a_lens, 0, 2);
 	tcase_add_loop_test(tests, shrinking_does_not_alias_by_default, 0, 3);
 	tcase_add_test(tests, the_quality_demosaic_is_sampled_like_a_picture);
 	tcase_add_test(tests, points_map_back_to_the_sensor);

@@ -71,7 +71,8 @@ START_TEST(fisheye_points_follow_the_model_at_every_angle)
 {
 	const struct camring_frame frame = {
 		.geometry = { .to_camera = { 1, 0, 0, 0, 1, 0, 0, 0, 1 },
-			      .undone = { 200, 200, 0, 0, { 0.125f }, .fisheye = 1 } }
+			      .undone = { 200, 200, 0, 0, { 0.125f }, .fisheye = 1 },
+			      .undone_limit = INFINITY }
 	};
 
 	expect_mapping(&frame, 0, 0, 0, 0);
