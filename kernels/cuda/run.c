@@ -25,6 +25,9 @@ int cuda_prepare(struct camring_pipeline *pipeline, struct camring_error *error)
 	if (!gpu)
 		return error_set(error, -ENOMEM, "out of memory");
 	CUDA_ENTER(cuda, err, error);
+	/* The side stream does not wait for the palette's upload. */
+	if (err == 0 && pipeline->plan.effects.palette && !cuda->callers_stream)
+		err = cuda_wait(cuda, error);
 	return err ?: passes_prepare(cuda, &gpu->passes, &pipeline->plan, error);
 }
 

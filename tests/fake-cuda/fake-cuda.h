@@ -21,6 +21,8 @@ struct fake_cuda {
 	_Atomic bool sticky;			/* and so does all that follows in that process */
 	_Atomic bool integrated;
 	_Atomic bool little_shared_memory;
+	_Atomic bool awaited_stream_leads; /* of two streams that run side by side until one awaits
+					      the other */
 	_Atomic unsigned kernel_us;
 	_Atomic int uuid; /* another value is another GPU */
 

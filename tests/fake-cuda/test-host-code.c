@@ -101,7 +101,7 @@ static int rig_add_stream(struct rig *rig, const char *output)
 {
 	size_t i = rig->count++;
 
-	rig->recipes[i] = recipe_for("yuyv", output, WIDTH, HEIGHT);
+	rig->recipes[i] = recipe_for("yuyv", output, rig->input->width, rig->input->height);
 	rig->outputs[i] = output_new(&rig->recipes[i]);
 
 	int err = recipe_plan(&rig->recipes[i], rig->engine, &rig->jobs[i].pipeline, &rig->error)
@@ -113,10 +113,11 @@ static int rig_add_stream(struct rig *rig, const char *output)
 	return err;
 }
 
-static int rig_open(struct rig *rig, enum place from, enum place to, size_t streams)
+static int rig_open_sized(struct rig *rig, enum place from, enum place to, size_t streams,
+			  struct size size)
 {
 	static const char *const outputs[] = { "rgb8", "nv12 size=100x40 fit=letterbox", "native" };
-	struct recipe recipe = recipe_for("yuyv", "rgb8", WIDTH, HEIGHT);
+	struct recipe recipe = recipe_for("yuyv", "rgb8", (int)size.width, (int)size.height);
 
 	*rig = (struct rig){ .input = input_random(&recipe), .places = { from, to } };
 
@@ -126,6 +127,11 @@ static int rig_open(struct rig *rig, enum place from, enum place to, size_t stre
 	for (size_t i = 0; err == 0 && i < MIN(streams, ARRAY_SIZE(outputs)); i++)
 		err = rig_add_stream(rig, outputs[i]);
 	return err;
+}
+
+static int rig_open(struct rig *rig, enum place from, enum place to, size_t streams)
+{
+	return rig_open_sized(rig, from, to, streams, (struct size){ WIDTH, HEIGHT });
 }
 
 static void rig_close(struct rig *rig)
@@ -191,6 +197,21 @@ START_TEST(several_jobs_bring_the_frame_over_once)
 	ck_assert_int_eq(rig_run(&rig), 0);
 	ck_assert_uint_eq(fake->launches, 2);
 	ck_assert_uint_eq(fake->uploaded_bytes + fake->mapped_read_bytes, 2 * PIXELS);
+	rig_close(&rig);
+}
+END_TEST
+
+/* A large frame goes up in bands, and some of those are converted on a second stream. */
+START_TEST(every_band_of_the_first_frame_has_the_palette)
+{
+	struct rig rig;
+
+	fake->awaited_stream_leads = _i;
+	ck_assert_int_eq(
+		rig_open_sized(&rig, PLACE_MAPPED, PLACE_MAPPED, 1, (struct size){ 1024, 512 }), 0);
+	ck_assert_int_eq(rig_add_stream(&rig, "rgb8 colormap=turbo colormap_range=0,255"), 0);
+	ck_assert_int_eq(rig_run(&rig), 0);
+	ck_assert_uint_eq(fake->launches, 4);
 	rig_close(&rig);
 }
 END_TEST
@@ -412,6 +433,7 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, auto_falls_back_and_cuda_refuses_with_the_reason, 0, 2);
 	tcase_add_loop_test(tests, only_pageable_memory_is_copied, 0, 9);
 	tcase_add_loop_test(tests, several_jobs_bring_the_frame_over_once, 0, 6);
+	tcase_add_loop_test(tests, every_band_of_the_first_frame_has_the_palette, 0, 2);
 	tcase_add_loop_test(tests, a_camera_frame_becomes_a_tensor_in_one_launch, 0,
 			    2 * ARRAY_SIZE(tensor_sizes));
 	tcase_add_loop_test(tests, rows_that_are_skipped_do_not_cross_the_bus, 0,

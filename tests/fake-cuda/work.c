@@ -17,6 +17,7 @@ struct work {
 	struct queued_kernel *kernel; /* else it is a copy */
 	struct copy_end from, to;
 	size_t row_bytes, rows;
+	uint8_t *staged; /* the driver's own copy of a pageable source */
 };
 
 static struct object default_stream = { .kind = STREAM };
@@ -48,6 +49,7 @@ static void stream_finish(struct object *stream)
 			memcpy(work->to.bytes + y * work->to.pitch,
 			       work->from.bytes + y * work->from.pitch, work->row_bytes);
 		free(work->kernel);
+		free(work->staged);
 	}
 }
 
@@ -166,6 +168,8 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, [[maybe_unused]] unsi
 
 	if (!marker || !queue)
 		return FAKE_INVALID_VALUE;
+	if (fake->awaited_stream_leads)
+		event_reach(marker);
 	/* What is queued already must not see the awaited work, so it runs first. */
 	stream_finish(queue);
 	queue->ready_ns = MAX(queue->ready_ns, marker->ready_ns);
@@ -263,6 +267,16 @@ static bool resolve(const struct cuda_copy_side *side, const CUDA_MEMCPY2D *copy
 		       : side->memory_type != CU_MEMORYTYPE_DEVICE || end->memory;
 }
 
+static void stage_source(struct work *work)
+{
+	if (!(work->staged = malloc(work->rows * work->row_bytes)))
+		abort();
+	for (size_t y = 0; y < work->rows; y++)
+		memcpy(work->staged + y * work->row_bytes, work->from.bytes + y * work->from.pitch,
+		       work->row_bytes);
+	work->from = (struct copy_end){ work->staged, work->row_bytes };
+}
+
 CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *copy, CUstream stream)
 {
 	CALL(CALL_IN_CONTEXT);
@@ -279,9 +293,11 @@ CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *copy, CUstream stream)
 	if (is_device(&work.from) != is_device(&work.to))
 		*(is_device(&work.to) ? &fake->uploaded_bytes : &fake->downloaded_bytes) +=
 			work.rows * work.row_bytes;
-	stream_add(queue, work, 0);
 	/* The caller may reuse pageable memory as soon as this returns. */
-	if (!work.from.memory || !work.to.memory)
+	if (!work.from.memory)
+		stage_source(&work);
+	stream_add(queue, work, 0);
+	if (!work.to.memory)
 		stream_finish(queue);
 	return sticky_error();
 }
