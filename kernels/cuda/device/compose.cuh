@@ -84,11 +84,13 @@ DEVICE void paint_for_filter(const launch &job, const canvas &canvas, int radius
 		batch<size> some;
 
 		place_batch(tile, first, step, some);
-		UNROLLED
-		for (int i = 0; !inner && i < size; i++) {
-			some.x[i] =
-				i ? some.x[0] : mirror_into(some.x[0], picture.x, picture.width);
-			some.y[i] = mirror_into(some.y[i], picture.y, picture.height);
+		if (!inner) {
+			UNROLLED
+			for (int i = 0; i < size; i++) {
+				some.x[i] = i ? some.x[0]
+					      : mirror_into(some.x[0], picture.x, picture.width);
+				some.y[i] = mirror_into(some.y[i], picture.y, picture.height);
+			}
 		}
 		gather_batch<STYLE>(job, some);
 		shade_batch(job.plan, some);

@@ -129,13 +129,17 @@ DEVICE void colour_all_bytes(const plan &plan, byte_colours &colours)
 template <class PATH>
 DEVICE void colour_patch(const plan &plan, const byte_colours &colours, patch &pixels)
 {
-	UNROLLED
-	for (int row = 0; PATH::toned(plan) && row < 2; row++)
-		tone_pixels<RUN>(plan.tone, plan.tone.curved || !PATH::general, pixels.at[row]);
+	/* With the test in the loop's condition, nvcc 11 keeps the pixels in local memory. */
+	if (PATH::toned(plan)) {
+		UNROLLED
+		for (int row = 0; row < 2; row++)
+			tone_pixels<RUN>(plan.tone, plan.tone.curved || !PATH::general,
+					 pixels.at[row]);
+	}
 	UNROLLED
 	for (int i = 0; i < 2 * RUN; i++) {
 		float *pixel = pixels.at[i / RUN][i % RUN];
-		int byte = real_to_whole(pixel[0]);
+		int byte = PATH::looks_up ? real_to_whole(pixel[0]) : 0;
 
 		if (PATH::looks_up)
 			pixel[0] = colours[0][byte], pixel[1] = colours[1][byte],
