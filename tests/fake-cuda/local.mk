@@ -32,7 +32,7 @@ CLEANFILES += tests/fake-cuda/emulator.so
 
 tests/fake-cuda/emulator.so: $(emulator_sources) $(cuda_sources) $(cuda_includes)
 	$(AM_V_GEN)$(CXX) -std=c++23 -O1 -fno-strict-aliasing -Wno-narrowing -U_FORTIFY_SOURCE \
-		-fsanitize=alignment -fsanitize-undefined-trap-on-error -shared -fPIC -fvisibility=hidden -fno-extern-tls-init \
+		-fsanitize=alignment,float-cast-overflow -fsanitize-undefined-trap-on-error -shared -fPIC -fvisibility=hidden -fno-extern-tls-init \
 		-I$(srcdir)/lib -I$(srcdir)/kernels -I$(srcdir)/tests/fake-cuda/emulator -o $@ \
 		$(srcdir)/tests/fake-cuda/emulator/threads.cpp -x c++ $(srcdir)/kernels/cuda/device/kernels.cu
 

@@ -13,6 +13,22 @@ static struct recipe large_recipe(const char *input, const char *output)
 	return recipe_for(input, output, width, 67 + random_below(40));
 }
 
+START_TEST(common_conversions_match_the_reference)
+{
+	static const char *const inputs[] = { "yuyv",  "uyvy", "nv12", "i420",
+					      "gray8", "rgb8", "bgra8" };
+	static const char *const outputs[] = { "rgb8", "bgra8", "gray8", "nv12", "i420" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(inputs) * ARRAY_SIZE(outputs); i++) {
+		struct recipe recipe = large_recipe(inputs[i / ARRAY_SIZE(outputs)],
+						    outputs[i % ARRAY_SIZE(outputs)]);
+
+		trial_run_random(&recipe);
+	}
+	trials_finish("common conversions");
+}
+END_TEST
+
 START_TEST(effects_on_gray_match_the_reference)
 {
 	static const char *const inputs[] = { "gray8", "gray10", "gray16", "z16", "yuyv",
@@ -111,6 +127,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+	tcase_add_test(tests, common_conversions_match_the_reference);
 	tcase_add_loop_test(tests, effects_on_gray_match_the_reference, 0, 4);
 	tcase_add_loop_test(tests, common_samplings_match_the_reference, 0, ARRAY_SIZE(samplings));
 	tcase_add_loop_test(tests, a_tensor_samples_the_quality_demosaic, 0, 4);

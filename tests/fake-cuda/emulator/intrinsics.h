@@ -48,6 +48,7 @@ extern uint2 threadIdx, blockIdx, gridDim;
 void __syncthreads();
 void __syncwarp();
 unsigned __ballot_sync(unsigned lanes, bool vote);
+bool may_load(const void *address, size_t size);
 
 template <class TO, class FROM>
 TO bit_cast(FROM value)
@@ -67,7 +68,12 @@ auto max(A a, B b) -> decltype(a + b)
 	return a > b ? a : b;
 }
 
-#define __ldg(address) (*(address))
+template <class T>
+T __ldg(const T *address)
+{
+	return may_load(address, sizeof(T)) ? *address : T{};
+}
+
 #define __builtin_assume(fact) ((fact) ? (void)0 : abort())
 #define __ffs __builtin_ffs
 #define __uint_as_float(bits) bit_cast<float>((unsigned)(bits))

@@ -31,6 +31,34 @@ static struct thread {
 static jmp_buf scheduler;
 static void (*kernel)(launch);
 static const launch *argument;
+static bool strayed;
+
+static bool lies_in(const void *address, size_t size, const void *block, size_t block_size)
+{
+	return block && size <= block_size &&
+	       (uintptr_t)address - (uintptr_t)block <= block_size - size;
+}
+
+/* A frame can end where its mapping does, so one byte more would stop a GPU. */
+bool may_load(const void *address, size_t size)
+{
+	const plan_side &in = argument->plan.in;
+	const plan_effects &effects = argument->plan.effects;
+
+	for (int plane = 0; plane < in.planes; plane++)
+		if (lies_in(address, size, argument->input.data[plane],
+			    (size_t)side_row(&in, plane, in.height - 1) *
+					    argument->input.stride[plane] +
+				    side_bytes(&in, plane, in.width)))
+			return true;
+	for (const plan_sprite *sprite = effects.sprite; sprite < effects.sprite + effects.sprites;
+	     sprite++)
+		if (lies_in(address, size, sprite->pixels,
+			    sizeof(uint32_t) * sprite->place.width * sprite->place.height))
+			return true;
+	strayed |= !lies_in(address, size, effects.palette, sizeof(uint32_t) * PALETTE_SIZE);
+	return !strayed;
+}
 
 static void pause_as(enum state state)
 {
@@ -138,11 +166,12 @@ extern "C" __global__ const char *emulate(const grid *grid, const launch *launch
 	if (grid->threads != BLOCK_THREADS || grid->shared_bytes > MOST_SHARED_BYTES)
 		return "the block is too large or too small";
 	argument = launch;
+	strayed = false;
 	backwards = !backwards;
 	gridDim = { grid->columns, grid->rows };
 	for (unsigned i = 0; !fault && i < grid->columns * grid->rows; i++) {
 		blockIdx = { i % grid->columns, i / grid->columns };
 		fault = run_block(grid->shared_bytes, backwards);
 	}
-	return fault;
+	return strayed ? "a thread loads from outside its input, sprites and palette" : fault;
 }
