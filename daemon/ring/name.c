@@ -13,7 +13,7 @@
 struct ring_name {
 	int lock_fd;
 	bool exposed;
-	char lock_path[PATH_MAX];
+	char directory[RING_MAX_PATH], lock_path[PATH_MAX];
 	struct sockaddr_un public, hidden;
 };
 
@@ -22,6 +22,17 @@ static int fail_on(struct camring_error *error, const char *action, const char *
 	int code = errno;
 
 	return error_set(error, -code, "cannot %s %s: %s", action, path, strerror(code));
+}
+
+/* The directory's owner gets it, or one run as root would lock the service out for good. */
+static int make_lock_file(const struct ring_name *name)
+{
+	int fd = open(name->lock_path, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	struct stat directory;
+
+	if (fd >= 0 && geteuid() == 0 && stat(name->directory, &directory) == 0)
+		(void)!fchown(fd, directory.st_uid, (gid_t)-1);
+	return fd;
 }
 
 /*
@@ -33,11 +44,17 @@ static int lock(struct ring_name *name, struct camring_error *error)
 	const char *path = name->lock_path;
 
 	descriptor_cleanup(&name->lock_fd);
-	name->lock_fd = open(path, O_RDONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+	name->lock_fd = make_lock_file(name);
+
+	bool existed = name->lock_fd < 0 && errno == EEXIST;
+
+	if (existed)
+		name->lock_fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	if (name->lock_fd < 0) {
 		int err = fail_on(error, "open", path);
 
-		error_append(error, "; set CAMRING_DIR to a directory of this user's");
+		error_append(error, "; %sset CAMRING_DIR to a directory of this user's",
+			     existed ? "remove it if no other daemon has this stream, or " : "");
 		return err;
 	}
 	if (flock(name->lock_fd, LOCK_EX | LOCK_NB) == 0)
@@ -75,6 +92,7 @@ static int set_addresses(struct ring_name *name, const char *directory, const ch
 
 	if (!ring_name_is_valid(text))
 		return error_set(error, -EINVAL, "a stream's name is " RING_NAME_RULE);
+	snprintf(name->directory, sizeof(name->directory), "%s", directory);
 	snprintf(name->lock_path, sizeof(name->lock_path), "%s/.%s.lock", directory, text);
 	snprintf(hidden, sizeof(hidden), ".%s~", text);
 	if (ring_address_init(&name->public, directory, text) < 0 ||
@@ -176,9 +194,10 @@ static int grant_by_acl(const char *path, gid_t group, mode_t mode, struct camri
 		acl_free(acl);
 	if (!code)
 		return 0;
-	error_blame(error, CAMRING_OUTPUT, "group",
-		    "cannot grant group %u by an ACL on %s: %s; add the daemon's user to the group",
-		    group, path, strerror(code));
+	error_blame(error, CAMRING_OUTPUT, "group", "cannot grant group %u by an ACL on %s: %s; %s",
+		    group, path, strerror(code),
+		    code == EINVAL ? "map that group into the container, or name another"
+				   : "add the daemon's user to the group");
 	return -code;
 }
 

@@ -151,6 +151,21 @@ START_TEST(second_daemon_is_refused_the_name)
 }
 END_TEST
 
+START_TEST(a_run_as_root_leaves_the_name_to_the_directorys_owner)
+{
+	struct camringd *daemon = camringd_new(SMALL_BARS "[stream front]\n", NULL);
+	struct stat lock;
+
+	ck_assert_int_eq(mkdir(daemon->directory, 0755) == 0 || errno == EEXIST, true);
+	if (chown(daemon->directory, GUEST_USER, GUEST_GROUP) < 0)
+		SKIP_TEST("other users need root");
+	camringd_run(daemon);
+	camringd_stop(daemon);
+	ck_assert_int_eq(stat(text_printf("%s/.front.lock", daemon->directory), &lock), 0);
+	ck_assert_uint_eq(lock.st_uid, GUEST_USER);
+}
+END_TEST
+
 START_TEST(file_with_the_streams_name_is_left_alone)
 {
 	struct camringd *daemon = camringd_new(SMALL_BARS "[stream front]\n", NULL);
@@ -337,6 +352,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, idle_reader_keeps_no_reload_or_restart_out_of_a_small_dev_shm);
 	tcase_add_test(tests, second_daemon_is_refused_the_name);
 	tcase_add_test(tests, file_with_the_streams_name_is_left_alone);
+	tcase_add_test(tests, a_run_as_root_leaves_the_name_to_the_directorys_owner);
 	tcase_add_test(tests, reader_can_wait_for_the_daemon);
 	tcase_add_test(tests, small_dev_shm_fails_the_start_or_refuses_the_reader);
 	tcase_add_loop_test(tests, container_of_another_user_reads_while_in_the_group, 0, 2);
