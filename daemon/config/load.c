@@ -123,6 +123,24 @@ static int enter_folder(const char *path, FILE *file, struct camring_error *erro
 	return 0;
 }
 
+/* A link to a disk that is not mounted yet is no wish to offer every camera without its masks. */
+static int check_links(const char *path, struct camring_error *error)
+{
+	CAMRING_AUTO_FREE char *copy = strdup(path);
+	char *part = copy;
+	struct stat status;
+
+	if (!copy)
+		return error_set(error, -ENOMEM, "out of memory");
+	while (lstat(part, &status) < 0 && strlen(part) > 1)
+		part = dirname(part);
+	if (stat(part, &status) < 0)
+		return error_set(error, -EINVAL,
+				 "cannot read %s: the link %s leads nowhere; mend it or remove it",
+				 path, part);
+	return 0;
+}
+
 int config_load(const char *path, bool optional, struct config **out, struct camring_error *error)
 {
 	CAMRING_AUTO_FREE char *text = malloc(INI_MAX_FILE_BYTES + 1);
@@ -130,7 +148,7 @@ int config_load(const char *path, bool optional, struct config **out, struct cam
 	CAMRING_AUTO(config) *config = NULL;
 
 	if (!file && optional && errno == ENOENT)
-		return config_parse(path, "", 0, out, error);
+		return check_links(path, error) ?: config_parse(path, "", 0, out, error);
 
 	size_t size = file ? fread(text, 1, INI_MAX_FILE_BYTES + 1, file) : 0;
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "daemon/config/config.h"
 #include "daemon/config/discover.h"
@@ -287,8 +288,24 @@ START_TEST(discovered_cameras_keep_their_names)
 }
 END_TEST
 
+START_TEST(a_link_that_leads_nowhere_is_no_missing_file)
+{
+	const char *link = text_printf("%s/camring", temp_dir());
+	const char *path = _i ? text_printf("%s/camring.ini", link) : link;
+	CAMRING_AUTO(config) *config = NULL;
+	struct camring_error error;
+
+	ck_assert_int_eq(config_load(path, true, &config, &error), 0);
+	ck_assert(config->automatic);
+	ck_assert_int_eq(symlink("not-mounted/camring", link), 0);
+	ck_assert_int_eq(config_load(path, true, &config, &error), -EINVAL);
+	assert_contains(error.text, text_printf("the link %s leads nowhere", link));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+	tcase_add_loop_test(tests, a_link_that_leads_nowhere_is_no_missing_file, 0, 2);
 	tcase_add_loop_test(tests, a_file_means_what_its_author_meant, 0, ARRAY_SIZE(spellings));
 	tcase_add_loop_test(tests, text_stays_text, 0, ARRAY_SIZE(texts));
 	tcase_add_loop_test(tests, a_calibration_can_be_pasted, 0, ARRAY_SIZE(calibrations));
