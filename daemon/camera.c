@@ -13,7 +13,6 @@
 #define ABSENT_RETRY_NS NS_PER_S /* containers get no hot-plug events */
 #define FAULT_RETRY_NS (5 * NS_PER_S)
 #define ROOM_RETRY_NS NS_PER_S
-#define IDLE_PROBLEM "it is opened when someone reads it"
 
 struct camera {
 	struct feed feed; /* first, so that a feed leads back here */
@@ -28,7 +27,7 @@ struct camera {
 	sd_event_source *news;
 	sd_event_source *retry; /* opens it, or once it is open, tries its streams again */
 	int64_t retry_ns;	/* the last delay; 0 if all has been well since the last frame */
-	bool settled, idle;
+	bool settled;
 	bool provisional; /* its device keys may yet be refused */
 
 	struct log_limit troubles, misfits;  /* apart, so that flapping hides no lasting fault */
@@ -48,7 +47,7 @@ struct camring_engine *camera_engine(const struct camera *camera)
 
 const char *camera_condition(const struct camera *camera)
 {
-	if (camera->idle)
+	if (camera->feed.idle)
 		return "idle";
 	return camera->feed.state == CAMRING_STREAMING ? "streaming"
 	       : camera->feed.state == CAMRING_STALLED ? "stalled"
@@ -70,10 +69,12 @@ int64_t camera_busy_ns(const struct camera *camera)
 	return camera->worker ? worker_busy_ns(camera->worker) : 0;
 }
 
+/* A NULL @problem leaves the last. */
 static void set_state(struct camera *camera, enum camring_state state, const char *problem)
 {
 	camera->feed.state = state;
-	snprintf(camera->feed.problem, sizeof(camera->feed.problem), "%s", problem);
+	if (problem)
+		snprintf(camera->feed.problem, sizeof(camera->feed.problem), "%s", problem);
 	for (unsigned i = 0; i < camera->stream_count; i++) {
 		stream_describe(camera->streams[i]);
 		stream_show_state(camera->streams[i]);
@@ -103,9 +104,9 @@ static void close_device(struct camera *camera)
 static void go_idle(struct camera *camera)
 {
 	close_device(camera);
-	camera->idle = camera->settled = true;
+	camera->feed.idle = camera->settled = true;
 	camera->retry_ns = 0;
-	set_state(camera, CAMRING_OFFLINE, IDLE_PROBLEM);
+	set_state(camera, CAMRING_OFFLINE, NULL);
 }
 
 /* Says each trouble once, and keeps a camera that flaps from flooding the log. */
@@ -195,10 +196,12 @@ static void on_opened(struct camera *camera, const struct worker_report *report)
 	camera->feed.info = &camera->info;
 	plan_streams(camera, true);
 	worker_set_has_readers(camera->worker, has_readers(camera));
-	if (is_wanted(camera))
+	if (is_wanted(camera)) {
 		worker_proceed(camera->worker);
-	else
-		go_idle(camera);
+		return;
+	}
+	camera->feed.problem[0] = camera->logged_trouble.text[0] = '\0';
+	go_idle(camera);
 }
 
 static void log_mode(struct camera *camera)
@@ -283,10 +286,10 @@ void camera_start(struct camera *camera)
 	struct camring_error error;
 
 	/* Even an unwanted camera is opened once, so that its streams can be listed with a size. */
-	if (camera->worker || (camera->idle && !is_wanted(camera)))
+	if (camera->worker || (camera->feed.idle && !is_wanted(camera)))
 		return;
 	sd_event_source_set_enabled(camera->retry, SD_EVENT_OFF);
-	camera->idle = false;
+	camera->feed.idle = false;
 
 	int err = worker_new(&camera->config->settings, &camera->feed.fanout, camera->news_fd,
 			     camera->provisional, &camera->worker);
@@ -458,7 +461,7 @@ static void start_afresh(struct camera *camera)
 		stream_withdraw(camera->streams[i]);
 	camera->feed.info = NULL;
 	camera->provisional = camera->host->holds_back;
-	camera->settled = camera->idle = false;
+	camera->settled = camera->feed.idle = false;
 	camera->retry_ns = 0;
 	camera->troubles = camera->misfits = (struct log_limit){};
 	camera->logged_trouble.text[0] = '\0';

@@ -78,12 +78,27 @@ static void log_change(struct stream *stream, const struct ring_description *des
 	memcpy(stream->logged, line, sizeof(line));
 }
 
-void stream_describe(struct stream *stream)
+static void describe_problem(const struct stream *stream, char *text, size_t size)
 {
 	const struct feed *feed = stream->feed;
 	const char *problem = *feed->problem		      ? feed->problem
 			      : stream->next && !stream->plan ? HELD_BACK_PROBLEM
 							      : stream->problem.text;
+
+	snprintf(text, size, "%s%s",
+		 !feed->idle ? ""
+		 : *problem  ? "when it was last tried, "
+			     : "it is opened when someone reads it",
+		 problem);
+}
+
+void stream_describe(struct stream *stream)
+{
+	const struct feed *feed = stream->feed;
+	char problem[sizeof(feed->problem) + 64];
+
+	describe_problem(stream, problem, sizeof(problem));
+
 	double asked_fps = stream->plan ? stream->plan->fps : stream->config->settings.fps;
 	double fps = feed->info ? feed->info->fps : 0;
 	char path[512];

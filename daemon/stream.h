@@ -12,6 +12,7 @@ struct feed {
 	struct fanout fanout;
 	const struct source_info *info; /* NULL while the camera's mode is unknown */
 	enum camring_state state;
+	bool idle; /* closed for want of readers; @problem is then that of the last try */
 	unsigned outages;
 	char problem[sizeof(((struct camring_error *)0)->text)]; /* or "" */
 	void (*readers_changed)(struct feed *feed);

@@ -443,9 +443,31 @@ START_TEST(with_no_configuration_cameras_are_held_only_while_read)
 }
 END_TEST
 
+START_TEST(an_unread_camera_keeps_the_fault_of_its_last_try)
+{
+	fake_camera_plug("video0", SMALL_MODE "fail_streamon = EBUSY\n");
+
+	struct camringd *daemon = start_with_fake_cameras(NULL);
+	struct camring *ring = open_stream("video0", CAMRING_LATEST);
+
+	camringd_await_log(daemon, "is busy");
+	camring_close(ring);
+	ck_assert(camringd_await(daemon, "video0 idle", PATIENCE_MS));
+	assert_contains(RUN_BUILT("camring", "stat").out, "last tried, /dev/video0 is busy");
+
+	fake_camera_plug("video0", SMALL_MODE);
+	ring = open_stream("video0", CAMRING_LATEST);
+	assert_bars(take_frame(ring));
+	camring_close(ring);
+	WAIT_UNTIL(strstr(RUN_BUILT("camring", "stat").out, "opened when someone reads it"));
+	camringd_stop(daemon);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, a_camera_that_is_late_is_waited_for);
+	tcase_add_test(tests, an_unread_camera_keeps_the_fault_of_its_last_try);
 	tcase_add_test(tests, a_replugged_camera_gets_its_controls_again);
 	tcase_add_test(tests, a_camera_that_was_long_away_is_back_within_two_seconds);
 	tcase_add_test(tests, replugs_leak_nothing_and_log_little);
