@@ -7,6 +7,9 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+AS_CASE(["$prefix$sysconfdir"], [*" "*],
+	[AC_MSG_ERROR([libtool cannot install under a path with a space: choose another])])
+
 AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
 AC_PROG_CC

@@ -48,5 +48,6 @@ camringd_SOURCES = \
 	daemon/worker.c \
 	daemon/worker.h
 camringd_CPPFLAGS = $(AM_CPPFLAGS) -DSYSCONFDIR='"$(sysconfdir)"'
+daemon/camringd-main.$(OBJEXT): Makefile
 camringd_CFLAGS = $(AM_CFLAGS) $(SYSTEMD_CFLAGS)
 camringd_LDADD = libconfig.la libring.la libcapture.la libimage.la liblog.la libkernels.la

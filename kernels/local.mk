@@ -148,7 +148,7 @@ if HAVE_NVCC
 kernels/cuda/fatbin.lo: kernels/cuda/kernels.fatbin
 
 # The samplers compute with denormals, so no flag may flush them.
-kernels/cuda/kernels.fatbin: $(cuda_sources) $(cuda_includes)
+kernels/cuda/kernels.fatbin: $(cuda_sources) $(cuda_includes) Makefile
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) -std=c++17 --threads 2 -prec-div=false -prec-sqrt=false -fatbin $(CUDA_GENCODE) \
 		$(if $(filter -Werror,$(AM_CFLAGS)),-Werror all-warnings) $(NVCCFLAGS) -ftz=false \
 		-I$(srcdir)/lib -I$(srcdir)/kernels -o $@ $(srcdir)/kernels/cuda/device/kernels.cu
