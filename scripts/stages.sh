@@ -3,7 +3,7 @@
 # The stages of scripts/test. Each starts in $work; the slow ones come first, so that no core is
 # left idle at the end.
 stages=(check oldest sanitizers aarch64 packages emulated vm-pictures nvcc vm-faults vm-service
-	distcheck lint library peers pip from-source threads model fuzz)
+	distcheck lint library peers pip from-source threads model fuzz bench)
 
 # Configures $work/NAME once, enters it, and makes the targets in $targets.
 build() { # build NAME [CONFIGURE_OPTION...]
@@ -87,6 +87,12 @@ stage_fuzz() {
 	need clang-22 libclang-rt-22-dev
 	plain_build
 	in_build make check-fuzz
+}
+
+stage_bench() {
+	need g++
+	plain_build
+	in_build make bench-programs
 }
 
 stage_aarch64() {
