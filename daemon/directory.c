@@ -27,7 +27,8 @@ int directory_make(const char *path, struct camring_error *error)
 		return error_set(error, -EIO,
 				 "cannot make %s: %m; set CAMRING_DIR to a directory of your own%s",
 				 path,
-				 strcmp(path, RING_SERVICE_DIRECTORY) == 0
+				 errno == ENOENT ? ", or make the one above it"
+				 : strcmp(path, RING_SERVICE_DIRECTORY) == 0
 					 ? ", or for the service run `systemd-tmpfiles --create`"
 					 : "");
 	return 0;

@@ -28,7 +28,7 @@ struct service {
 	bool on_trial, started;
 	int trial_err;
 	bool reload_asked, rescan_asked;
-	bool reload_refused;
+	bool reloading, reload_refused;
 	char status[512];
 	struct log_limit scans;
 
@@ -73,8 +73,9 @@ static int discover(struct service *service, struct config *config, struct camri
 					    ? "; join its group, usually video"
 					    : "");
 	if (!service->started)
-		log_info("%s names no camera, so every camera is offered; %u found so far",
-			 config->path, config->camera_count);
+		log_info("%s %s, so every camera is offered; %u found so far", config->path,
+			 access(config->path, F_OK) < 0 ? "is not there" : "names no camera",
+			 config->camera_count);
 	return 0;
 }
 
@@ -128,6 +129,7 @@ static void reload(struct service *service)
 {
 	sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%" PRId64, monotonic_ns() / NS_PER_US);
 	log_info("reloading %s", service->config->path);
+	service->reloading = true;
 	try_file(service);
 }
 
@@ -173,6 +175,8 @@ static void end_trial(struct service *service)
 	fleet_accept(&service->fleet);
 	config_free(CAMRING_MOVE(service->fallback));
 	service->on_trial = false;
+	if (CAMRING_TAKE(service->reloading, false) && !service->reload_refused)
+		log_info("reloaded");
 	if (!service->started)
 		log_info("ready; the streams are in %s", service->host.directory.path);
 	service->started = true;

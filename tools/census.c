@@ -187,8 +187,8 @@ bool census_complain(const struct census *census)
 
 	ring_find_directories(&directories);
 	if (!census->count)
-		error(0, 0, "no streams in %s%s%s; is camringd running?", directories.at[0],
-		      directories.count > 1 ? " or " : "",
+		error(0, 0, "no streams in %s%s%s; is camringd running, and does it see a camera?",
+		      directories.at[0], directories.count > 1 ? " or " : "",
 		      directories.count > 1 ? directories.at[1] : "");
 	for (size_t i = 0; i < census->count; i++) {
 		if (census->streams[i].failure) {

@@ -54,10 +54,12 @@ static int fail_to_connect(const struct route *route, int err)
 			    route->addresses[0].sun_path, route->count > 1 ? " or " : "",
 			    route->count > 1 ? route->addresses[1].sun_path : "");
 	if (err == -EACCES)
-		return fail(err,
-			    "no permission to read %s; join the stream's group (video, unless it "
-			    "is configured otherwise) and log in again",
-			    route_path(route));
+		return fail(
+			err,
+			"no permission to read %s; join the stream's group (video, unless it "
+			"is configured otherwise) and log in again; outside " RING_SERVICE_DIRECTORY
+			", the stream needs the key group or mode",
+			route_path(route));
 	return route_fail(route, err);
 }
 

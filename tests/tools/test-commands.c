@@ -100,7 +100,7 @@ START_TEST(list_shows_only_streams_and_attaches_to_none)
 
 	setenv("CAMRING_DIR", temp_dir(), 1);
 	ck_assert_str_eq(RUN_BUILT("camring", "list", "--json").out, "[]\n");
-	assert_contains(RUN_BUILT("camring", "list").err, "is camringd running?");
+	assert_contains(RUN_BUILT("camring", "list").err, "is camringd running");
 }
 END_TEST
 
