@@ -168,6 +168,7 @@ START_TEST(a_stream_that_has_outgrown_its_memory_stops_no_sibling_and_no_reload)
 	while (copy_frame(other).width != 640)
 		;
 	await_state(tight, CAMRING_OFFLINE);
+	await_state(other, CAMRING_STREAMING); /* which comes just after its first frame */
 	assert_contains(stat_text("tight", "problem"), "max_memory");
 	assert_contains(camringd_log(daemon), "a stream is offline: ");
 	camringd_reload(daemon, text_printf("%sformat = gray8\n", ini));
