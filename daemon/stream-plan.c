@@ -41,6 +41,7 @@ static int plan_compressed(struct stream_plan *plan, struct camring_error *error
 			   CAMRING_LAYOUT_HWC, size->width, size->height, 0);
 	plan->outlet.picture.matrix = plan->settings.input.matrix;
 	plan->outlet.picture.range = plan->settings.input.range;
+	plan->outlet.picture.fields = plan->settings.input.fields;
 	return err;
 }
 

@@ -106,6 +106,9 @@ enum camring_matrix { CAMRING_MATRIX_BT601 = 1, CAMRING_MATRIX_BT709, CAMRING_MA
 /* Limited range puts 8-bit black at 16 and white at 235. */
 enum camring_range { CAMRING_RANGE_LIMITED = 1, CAMRING_RANGE_FULL };
 
+/* Interlaced video has two fields woven into a frame. The top one has the even rows. */
+enum camring_fields { CAMRING_PROGRESSIVE, CAMRING_TOP_FIRST, CAMRING_BOTTOM_FIRST };
+
 /* What the bytes of one frame mean. Offsets, strides and the size are in bytes. */
 struct camring_picture {
 	uint32_t format; /* enum camring_format */
@@ -122,7 +125,8 @@ struct camring_picture {
 	/* In a floating-point format, the values of each colour channel that mean 0 and 1. */
 	float black[3], white[3];
 	uint32_t shift; /* from bit 0 up to a sample: 6 in P010, and a raw sensor's own if native */
-	uint32_t reserved[7];
+	uint32_t fields; /* enum camring_fields */
+	uint32_t reserved[6];
 };
 
 /* A calibration as OpenCV defines it: whole coordinates are the centres of pixels. */

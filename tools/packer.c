@@ -74,9 +74,10 @@ static int start_y4m(struct packer *packer, double fps, struct camring_error *er
 
 	packer->fps = fps;
 	snprintf(packer->prefix, sizeof(packer->prefix),
-		 "YUV4MPEG2 W%u H%u F%ld:%ld Ip A1:1 C%s XCOLORRANGE=%s\n" FRAME_MARK,
+		 "YUV4MPEG2 W%u H%u F%ld:%ld I%c A1:1 C%s XCOLORRANGE=%s\n" FRAME_MARK,
 		 picture->width, picture->height, lround(fps * (double)denominator), denominator,
-		 sampling.tag, picture->range == CAMRING_RANGE_FULL ? "FULL" : "LIMITED");
+		 "ptb"[packer->source.fields], sampling.tag,
+		 picture->range == CAMRING_RANGE_FULL ? "FULL" : "LIMITED");
 	return 0;
 }
 
@@ -174,7 +175,7 @@ static int refuse_change(const struct camring_picture *was, const struct camring
 	const char *how = !alike ? ""
 			  : was->range != now->range || was->matrix != now->matrix
 				  ? " in another range or matrix"
-				  : " with another layout, shift or pixel range";
+				  : " with another layout, field order, shift or pixel range";
 
 	return error_set(error, -ESTALE,
 			 "the stream's picture changed (it was %s %ux%u, and is %s %ux%u%s), which "

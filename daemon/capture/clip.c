@@ -58,6 +58,7 @@ static int adopt(struct clip *clip, const struct input_settings *found, struct c
 				   found->size.height, key);
 	input->format = input->format ?: found->format;
 	input->size = found->size;
+	input->fields = found->fields;
 	input->range = input->range ? input->range : found->range;
 	return 0;
 }

@@ -66,6 +66,10 @@ int y4m_read_header(FILE *file, const char *name, struct input_settings *input, 
 			*fps = read_rate(word + 1);
 		else if (*word == 'C')
 			sampling = word + 1;
+		else if (strcmp(word, "It") == 0)
+			input->fields = CAMRING_TOP_FIRST;
+		else if (strcmp(word, "Ib") == 0)
+			input->fields = CAMRING_BOTTOM_FIRST;
 		else if (strcmp(word, "XCOLORRANGE=FULL") == 0)
 			input->range = CAMRING_RANGE_FULL;
 		else if (strcmp(word, "XCOLORRANGE=LIMITED") == 0)

@@ -87,6 +87,7 @@ int input_describe(const struct input_settings *input, struct camring_picture *p
 	if (err < 0)
 		return err;
 	described.shift = (uint32_t)number_or(&input->shift, 0, format->shift);
+	described.fields = input->fields;
 	if (input->matrix)
 		described.matrix = input->matrix;
 	/* A mosaic has a black level instead, whatever its driver says. */
@@ -140,6 +141,7 @@ int output_describe(const struct camring_settings *settings, struct camring_pict
 
 	picture_init(&out, to, output->layout, framing.size.width, framing.size.height, 0);
 	out.matrix = in.matrix;
+	out.fields = framing_fields(&framing, in.fields);
 	if (output->as.native)
 		out.shift = in.shift;
 	if (output->as.native || (from->model == MODEL_YUV && to->model == MODEL_YUV))

@@ -297,6 +297,18 @@ struct rectangle framing_shown(const struct framing *framing, struct rectangle f
 	return area_pixels(shown) ? shown : frame;
 }
 
+enum camring_fields framing_fields(const struct framing *framing, enum camring_fields fields)
+{
+	const struct plan_sampler *sampler = &framing->sampler;
+	bool exchanged = ((int)sampler->y.start + sampler->picture.y) % 2;
+
+	if (!fields || sampler->sampling == SAMPLING_WARP || sampler->transposed ||
+	    fabsf(sampler->y.step) != 1)
+		return CAMRING_PROGRESSIVE;
+	return (fields == CAMRING_TOP_FIRST) != exchanged ? CAMRING_TOP_FIRST
+							  : CAMRING_BOTTOM_FIRST;
+}
+
 struct camring_geometry output_geometry(const struct camring_settings *settings)
 {
 	struct framing framing = {};

@@ -19,4 +19,7 @@ int framing_plan(const struct camring_settings *settings, struct framing *framin
 /* The least rectangle around what the picture shows of @frame; all of it if that is nothing. */
 struct rectangle framing_shown(const struct framing *framing, struct rectangle frame);
 
+/* What is left of the input's @fields: they survive only where its rows stay whole and adjacent. */
+enum camring_fields framing_fields(const struct framing *framing, enum camring_fields fields);
+
 bool framing_is_warped(const struct camring_settings *settings);

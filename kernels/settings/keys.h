@@ -27,7 +27,8 @@ struct input_settings {
 	enum lens_model lens;
 	struct numbers depth_unit;
 	struct masks masks;
-	bool blanked; /* no key: frames come with the masks applied */
+	enum camring_fields fields; /* no key */
+	bool blanked;		    /* no key: frames come with the masks applied */
 };
 
 struct output_format {

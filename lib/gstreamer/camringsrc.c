@@ -308,6 +308,8 @@ static GstFlowReturn create(GstPushSrc *push, GstBuffer **out)
 
 	if (!buffer)
 		return fail(self, -EIO);
+	if (frame.picture.fields == CAMRING_TOP_FIRST)
+		GST_BUFFER_FLAG_SET(buffer, GST_VIDEO_BUFFER_FLAG_TFF);
 	stamp(self, buffer, &frame);
 	measure_latency(self, &frame);
 	mark_gap(self, buffer, &frame);

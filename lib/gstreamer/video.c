@@ -122,6 +122,13 @@ static GstCaps *lay_out(struct video *video, const struct twin *twin)
 				       picture->width, picture->height))
 		return NULL;
 	set_colorimetry(&video->usual, picture);
+	if (picture->fields) {
+		video->usual.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+		GST_VIDEO_INFO_FIELD_ORDER(&video->usual) =
+			picture->fields == CAMRING_TOP_FIRST
+				? GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST
+				: GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST;
+	}
 	video->actual = video->usual;
 	video->actual.size = picture->size;
 	for (unsigned plane = 0; plane < picture->planes; plane++) {

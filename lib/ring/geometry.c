@@ -53,7 +53,8 @@ static bool picture_is_sound(const struct camring_picture *picture)
 	if (!format || picture->layout > CAMRING_LAYOUT_CHW ||
 	    picture_init(&packed, format, picture->layout, picture->width, picture->height, 0) <
 		    0 ||
-	    picture->planes != packed.planes || picture->shift >= 16)
+	    picture->planes != packed.planes || picture->shift >= 16 ||
+	    picture->fields > CAMRING_BOTTOM_FIRST)
 		return false;
 	if (format->arrangement == ARRANGE_COMPRESSED)
 		return true;

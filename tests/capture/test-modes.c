@@ -130,6 +130,25 @@ START_TEST(fields_that_come_apart_are_refused_by_name)
 }
 END_TEST
 
+static const struct {
+	int field;
+	enum camring_fields fields;
+} weaves[] = {
+	{ V4L2_FIELD_NONE, CAMRING_PROGRESSIVE },
+	{ V4L2_FIELD_INTERLACED, CAMRING_TOP_FIRST },
+	{ V4L2_FIELD_INTERLACED_TB, CAMRING_TOP_FIRST },
+	{ V4L2_FIELD_INTERLACED_BT, CAMRING_BOTTOM_FIRST },
+};
+
+START_TEST(woven_fields_keep_their_order)
+{
+	CAMRING_AUTO(source) *source =
+		start_camera(text_printf("field = %d", weaves[_i].field), "");
+
+	ck_assert_int_eq(source_info(source)->input.fields, weaves[_i].fields);
+}
+END_TEST
+
 /* clang-format off */
 static const struct {
 	const char *fourcc;
@@ -273,6 +292,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_lower_rate_is_taken_and_reported);
 	tcase_add_loop_test(tests, every_layout_gives_the_same_bytes, 0, ARRAY_SIZE(layouts));
 	tcase_add_test(tests, a_stride_that_the_driver_does_not_share_is_reported);
+	tcase_add_loop_test(tests, woven_fields_keep_their_order, 0, ARRAY_SIZE(weaves));
 	tcase_add_test(tests, fields_that_come_apart_are_refused_by_name);
 	tcase_add_loop_test(tests, the_drivers_colours_are_resolved_by_v4l2s_rules, 0,
 			    ARRAY_SIZE(colours));

@@ -343,6 +343,26 @@ START_TEST(a_gray_png_may_hold_a_mosaic)
 }
 END_TEST
 
+/* The earlier field's rows are 'a'. */
+static const struct {
+	const char *key, *order, *rows;
+} weaves[] = {
+	{ "flip=horizontal", " It ", "azaz" }, { "flip=vertical", " Ib ", "zaza" },
+	{ "crop=0,1,1x2", " Ib ", "za" },      { "crop=0,2,1x2", " It ", "az" },
+	{ "size=1x2", " Ip ", "nn" },	       { "rotate=270", " Ip ", "azaz" },
+};
+
+START_TEST(y4m_names_the_field_that_comes_first)
+{
+	enter_scratch();
+	assert_succeeds(
+		shell("printf 'YUV4MPEG2 W1 H4 It Cmono XCOLORRANGE=FULL\\nFRAME\\nazaz' >clip"));
+	assert_succeeds(CONVERT("-o", weaves[_i].key, "clip", "a.y4m"));
+	assert_contains(read_file("a.y4m", NULL), weaves[_i].order);
+	assert_contains(read_file("a.y4m", NULL), text_printf("FRAME\n%s", weaves[_i].rows));
+}
+END_TEST
+
 START_TEST(y4m_keeps_its_rate_range_and_sampling)
 {
 	enter_scratch();
@@ -377,5 +397,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, what_lies_between_jpeg_frames_is_no_damage);
 	tcase_add_loop_test(tests, a_png_keeps_the_inputs_depth_and_alpha, 0, ARRAY_SIZE(stills));
 	tcase_add_test(tests, a_gray_png_may_hold_a_mosaic);
+	tcase_add_loop_test(tests, y4m_names_the_field_that_comes_first, 0, ARRAY_SIZE(weaves));
 	tcase_add_test(tests, y4m_keeps_its_rate_range_and_sampling);
 }

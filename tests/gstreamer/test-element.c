@@ -4,6 +4,7 @@
 #include "tests/fake-cuda/fake-cuda.h"
 
 #include <gst/video/video.h> /* after ours, whose macros GLib redefines */
+#include <linux/videodev2.h>
 #include <stdio.h>
 
 #define BARS(camera, stream) \
@@ -196,6 +197,18 @@ START_TEST(unusual_strides_are_copied_only_for_who_needs_it)
 
 	ck_assert(is_in_the_ring(buffer));
 	ck_assert_int_eq(gst_buffer_get_video_meta(buffer)->stride[0], 390);
+}
+END_TEST
+
+START_TEST(interlaced_video_has_its_field_order)
+{
+	fake_camera_plug("video0",
+			 text_printf("mode = YUYV 64x48 100\nfield = %d\n",
+				     _i ? V4L2_FIELD_INTERLACED_BT : V4L2_FIELD_INTERLACED_TB));
+	start_with_fake_cameras(FAKE_CAMERA "[stream front]\n");
+	play("", text_printf("video/x-raw,interlace-mode=interleaved,field-order=%s-field-first !",
+			     _i ? "bottom" : "top"));
+	ck_assert_int_eq(GST_BUFFER_FLAG_IS_SET(pull_buffer(), GST_VIDEO_BUFFER_FLAG_TFF), !_i);
 }
 END_TEST
 
@@ -439,6 +452,7 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, pictures_are_right_with_and_without_video_meta, 0,
 			    G_N_ELEMENTS(pictures));
 	tcase_add_test(tests, unusual_strides_are_copied_only_for_who_needs_it);
+	tcase_add_loop_test(tests, interlaced_video_has_its_field_order, 0, 2);
 	tcase_add_test(tests, bayer_and_jpeg_have_their_own_caps);
 	tcase_add_test(tests, kept_buffers_never_change_and_then_come_as_copies);
 	tcase_add_test(tests, an_element_that_draws_gets_a_copy);

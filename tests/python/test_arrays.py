@@ -114,6 +114,7 @@ def test_a_frame_describes_itself_after_its_release(camringd):
         pass
     assert (frame.width, frame.height, frame.size, frame.fps) == (W, H, W * 72, 100)
     assert (frame.matrix, frame.range, frame.bits) == ("bt709", "limited", 8)
+    assert frame.fields == "progressive"
     assert 0 < frame.capture_ns <= frame.dequeue_ns <= frame.publish_ns
     assert repr(frame) == f"<camring.Frame {frame.sequence}: nv12 128x48>"
     with pytest.raises(ValueError, match="released"):

@@ -223,5 +223,20 @@ case_a_lost_hdmi_signal_is_offline() {
 	done
 }
 
+# vivid's input 2 is S-Video.
+case_a_tv_standard_sets_the_rate_and_the_field_order() {
+	local standard
+	load_vivid
+	camera_section format=YUYV input=2 >$config
+	printf '%s\n' '[stream front]' format=gray8 >>$config
+	for standard in 'pal F25:1 It' 'ntsc F30000:1001 Ib'; do
+		systemctl stop camring
+		v4l2-ctl --set-input 2 --set-standard "${standard%% *}" >/dev/null
+		systemctl start camring
+		camring cat -n 1 front >/run/tests/clip.y4m
+		contains "$(head -n 1 /run/tests/clip.y4m)" "${standard#* }"
+	done
+}
+
 install_staged "$@"
 run_cases

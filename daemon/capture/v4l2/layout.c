@@ -87,6 +87,20 @@ bool layout_is_whole(const struct layout *layout)
 	       layout->field == V4L2_FIELD_INTERLACED_BT;
 }
 
+enum camring_fields layout_fields(const struct layout *layout, bool signal_is_bottom_first)
+{
+	switch (layout->field) {
+	case V4L2_FIELD_INTERLACED:
+		return signal_is_bottom_first ? CAMRING_BOTTOM_FIRST : CAMRING_TOP_FIRST;
+	case V4L2_FIELD_INTERLACED_TB:
+		return CAMRING_TOP_FIRST;
+	case V4L2_FIELD_INTERLACED_BT:
+		return CAMRING_BOTTOM_FIRST;
+	default:
+		return CAMRING_PROGRESSIVE;
+	}
+}
+
 const char *layout_field_name(const struct layout *layout)
 {
 	switch (layout->field) {

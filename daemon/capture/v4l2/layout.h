@@ -21,6 +21,7 @@ int layout_set(const struct device *device, struct layout *layout, struct camrin
 
 /* Whether a buffer holds a whole picture, with its rows in order. */
 bool layout_is_whole(const struct layout *layout);
+enum camring_fields layout_fields(const struct layout *layout, bool signal_is_bottom_first);
 const char *layout_field_name(const struct layout *layout);
 
 /* The driver's word, with "default" resolved by V4L2's rules. */

@@ -202,6 +202,7 @@ static int describe(struct camera *camera, struct camring_error *error)
 	*input = camera->settings->input;
 	input->format = format_from_fourcc(layout->fourcc);
 	input->size = layout->size;
+	input->fields = layout_fields(layout, camera->signal.bottom_first);
 	if (wanted && wanted != input->format)
 		source_warn(source, "the sensor's Bayer order is %s, not %s", input->format->name,
 			    wanted->name);

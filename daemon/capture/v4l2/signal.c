@@ -77,7 +77,7 @@ static int lock_digital(const struct device *device, struct video_signal *signal
 		return device_fail(device, err, "take its signal's timings", error);
 	*signal = (struct video_signal){ true,
 					 { timings.bt.width, timings.bt.height },
-					 timings_fps(&timings.bt) };
+					 .fps = timings_fps(&timings.bt) };
 	return 0;
 }
 
@@ -99,6 +99,7 @@ static int lock_analogue(const struct device *device, const struct v4l2_input *i
 		standard = detected;
 	}
 	signal->external = true;
+	signal->bottom_first = standard & V4L2_STD_525_60;
 	signal->fps = !standard ? 0 : standard & V4L2_STD_525_60 ? 30 / 1.001 : 25;
 	return 0;
 }

@@ -6,9 +6,10 @@
 #include "daemon/capture/v4l2/device.h"
 
 struct video_signal {
-	bool external;	  /* false for a camera with a sensor of its own */
-	struct size size; /* 0 unless the signal is digital */
-	double fps;	  /* 0 if unknown */
+	bool external;	   /* false for a camera with a sensor of its own */
+	struct size size;  /* 0 unless the signal is digital */
+	bool bottom_first; /* the field that the sender transmits first, if it interlaces */
+	double fps;	   /* 0 if unknown */
 };
 
 /* Whether the connector in use takes a video signal. It changes nothing. */

@@ -27,6 +27,7 @@ class Frame:
     shift: int
     matrix: Literal["bt601", "bt709", "bt2020"]
     range: Literal["limited", "full"]
+    fields: Literal["progressive", "top-first", "bottom-first"]
     fps: float
     sequence: int
     missed: int | None

@@ -85,6 +85,13 @@ static PyObject *get_range(struct frame *self, [[maybe_unused]] void *closure)
 										      : "full");
 }
 
+static PyObject *get_fields(struct frame *self, [[maybe_unused]] void *closure)
+{
+	static const char *const names[] = { "progressive", "top-first", "bottom-first" };
+
+	return PyUnicode_FromString(names[self->info.picture.fields]);
+}
+
 static PyObject *get_missed(struct frame *self, [[maybe_unused]] void *closure)
 {
 	if (self->info.missed == CAMRING_MISSED_UNKNOWN)
@@ -166,6 +173,7 @@ static PyGetSetDef properties[] = {
 	{ "layout", (getter)get_layout },
 	{ "matrix", (getter)get_matrix },
 	{ "range", (getter)get_range },
+	{ "fields", (getter)get_fields },
 	{ "missed", (getter)get_missed },
 	{ "time_trusted", (getter)get_time_trusted },
 	{},
