@@ -74,7 +74,7 @@ static int discover(struct service *service, struct config *config, struct camri
 					    : "");
 	if (!service->started)
 		log_info("%s %s, so every camera is offered; %u found so far", config->path,
-			 access(config->path, F_OK) < 0 ? "is not there" : "names no camera",
+			 access(config->path, F_OK) < 0 ? "does not exist" : "names no camera",
 			 config->camera_count);
 	return 0;
 }

@@ -22,8 +22,7 @@ float lens_limit(const struct camring_lens *lens)
 	float radius = FIRST_RADIUS;
 
 	for (int i = 0; i < STEPS; i++, radius *= STEP) {
-		/* The fall must last: a rational fit often has a pole and a zero that all but
-		 * cancel. */
+		/* The fall must last: rational fits often have a pole and a zero that cancel. */
 		if (bent_diameter(lens, radius * STEP) < bent_diameter(lens, radius) &&
 		    bent_diameter(lens, radius * 1.2f) < bent_diameter(lens, radius * 0.95f))
 			return radius * radius;

@@ -67,6 +67,7 @@ START_TEST(a_removed_stream_is_gone)
 	camringd_reload(scene.daemon, FAKE_CAMERA STEADY);
 	await_state(scene.other, CAMRING_DISCONNECTED);
 	ck_assert_int_eq(camring_open("other", NULL, &ring), -ENOENT);
+	assert_contains(camringd_log(scene.daemon), "reloaded");
 	end_scene(&scene);
 }
 END_TEST

@@ -96,6 +96,8 @@ START_TEST(no_frame_is_made_by_a_file_that_is_then_refused)
 	}
 	assert_contains(camringd_log(daemon), "[camera slow]");
 	camring_close(ring);
+	ck_assert(camringd_await(daemon, "READY=1", PATIENCE_MS));
+	ck_assert_ptr_null(strstr(camringd_log(daemon), "reloaded"));
 	camringd_stop(daemon);
 }
 END_TEST
