@@ -132,7 +132,12 @@ START_TEST(no_frame_outlives_a_mask_unless_it_is_held)
 
 	frame_from_now(ahead, &new_ring); /* so that frames wait for the reader behind */
 	camringd_reload(daemon, PATTERN_CAMERA "mask = 0,0,8x8\n" OTHER);
-	ck_assert_uint_eq(first_byte(take_frame(behind)), 0);
+
+	struct camring_frame next = copy_frame(behind);
+
+	/* The old ring's slots hold unmasked pictures, which its readers still have mapped. */
+	ck_assert_int_eq(next.missed, CAMRING_MISSED_UNKNOWN);
+	ck_assert_uint_eq(first_byte(&next), 0);
 	ck_assert_uint_eq(first_byte(take_frame(ahead)), 0);
 	assert_bars(held);
 	camring_close(behind);
