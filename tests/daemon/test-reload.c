@@ -88,12 +88,12 @@ START_TEST(camera_keys_reopen_the_camera)
 }
 END_TEST
 
-static ino_t socket_identity(const struct scene *scene)
+static struct stat other_socket(const struct scene *scene)
 {
 	struct stat status;
 
 	ck_assert_int_eq(stat(text_printf("%s/other", scene->daemon->directory), &status), 0);
-	return status.st_ino;
+	return status;
 }
 
 START_TEST(no_frame_or_reader_outlives_an_access_rule)
@@ -102,7 +102,7 @@ START_TEST(no_frame_or_reader_outlives_an_access_rule)
 	struct camring *behind = open_stream("other", CAMRING_EVERY);
 	const struct camring_frame *held = take_frame(behind);
 	uint8_t value = flat_value(held);
-	ino_t socket = socket_identity(&scene);
+	ino_t socket = other_socket(&scene).st_ino;
 	bool new_ring;
 
 	frame_from_now(scene.other, &new_ring); /* so that frames wait for the reader behind */
@@ -115,9 +115,23 @@ START_TEST(no_frame_or_reader_outlives_an_access_rule)
 
 	ck_assert_int_eq(next.missed, CAMRING_MISSED_UNKNOWN);
 	ck_assert_int_gt(next.publish_ns, reload_ns);
-	ck_assert_uint_ne(socket_identity(&scene), socket);
+	ck_assert_uint_ne(other_socket(&scene).st_ino, socket);
 	ck_assert_uint_eq(flat_value(held), value);
 	camring_close(behind);
+	end_scene(&scene);
+}
+END_TEST
+
+START_TEST(a_socket_has_the_latest_access_rule_even_when_it_is_put_back)
+{
+	struct scene scene = start_scene();
+
+	camringd_reload(scene.daemon, BEFORE "mode = 0666\n");
+	ck_assert_int_eq(unlink(text_printf("%s/other", scene.daemon->directory)), 0);
+	camringd_reload(scene.daemon, BEFORE "mode = 0666\n");
+	ck_assert_uint_eq(other_socket(&scene).st_mode & 0777, 0666);
+	camringd_reload(scene.daemon, BEFORE);
+	ck_assert_uint_eq(other_socket(&scene).st_mode & 0777, 0600);
 	end_scene(&scene);
 }
 END_TEST
@@ -303,6 +317,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, camera_keys_reopen_the_camera);
 	tcase_add_test(tests, no_frame_outlives_a_mask_unless_it_is_held);
 	tcase_add_test(tests, no_frame_or_reader_outlives_an_access_rule);
+	tcase_add_test(tests, a_socket_has_the_latest_access_rule_even_when_it_is_put_back);
 	tcase_add_test(tests, a_stream_that_has_outgrown_its_memory_stops_no_sibling_and_no_reload);
 	tcase_add_test(tests, controls_in_another_order_are_no_change);
 	tcase_add_loop_test(tests, a_reload_brings_removed_sockets_back, 0, ARRAY_SIZE(removals));
