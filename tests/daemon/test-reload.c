@@ -285,6 +285,20 @@ START_TEST(a_slower_stream_keeps_its_turns_through_a_reload)
 }
 END_TEST
 
+START_TEST(a_new_rate_takes_effect_up_to_the_cameras_own)
+{
+	struct camringd *daemon = camringd_start(PATTERN_CAMERA OTHER "fps = 0.001\n", NULL);
+	struct camring *ring = open_stream("other", CAMRING_LATEST);
+
+	copy_frame(ring);
+	camringd_reload(daemon, PATTERN_CAMERA OTHER "fps = 500\n");
+	for (int i = 0; i < 3; i++)
+		ck_assert_double_eq(copy_frame(ring).fps, 100);
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
 START_TEST(a_daemon_leaves_its_successors_socket_alone)
 {
 	const char *ini = PATTERN_CAMERA "[stream front]\n";
@@ -324,5 +338,6 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, removed_sockets_come_back, 0, ARRAY_SIZE(removals));
 	tcase_add_test(tests, sockets_wait_for_a_directory_that_the_daemon_cannot_make);
 	tcase_add_test(tests, a_slower_stream_keeps_its_turns_through_a_reload);
+	tcase_add_test(tests, a_new_rate_takes_effect_up_to_the_cameras_own);
 	tcase_add_test(tests, a_daemon_leaves_its_successors_socket_alone);
 }
