@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tests/daemon/jpeg-frames.h"
 #include "tests/daemon/reading.h"
 
 #define ONE_STREAM FAKE_CAMERA "[stream front]\n"
@@ -286,6 +287,23 @@ START_TEST(a_silent_camera_is_stalled_and_reopened)
 }
 END_TEST
 
+START_TEST(a_camera_with_only_damaged_frames_is_stalled_and_reopened)
+{
+	struct jpeg_frame wrong_size = jpeg_of_gray(32, 24, 100);
+	const char *path = temp_file("frames", "");
+
+	write_file(path, wrong_size.bytes, wrong_size.size);
+	fake_camera_plug("video0", text_printf("mode = MJPG 64x48 100\nframes = %s\n", path));
+
+	struct camringd *daemon =
+		start_with_fake_cameras(FAKE_CAMERA "stall_timeout = 0.1\n[stream front]\n");
+
+	camringd_await_log(daemon, "stalled: only damaged frames for 0.1 s");
+	WAIT_UNTIL(count_occurrences(fake_camera_log("video0"), "streamon") >= 2);
+	camringd_stop(daemon);
+}
+END_TEST
+
 static const struct {
 	const char *fault, *cure, *message;
 } faults[] = {
@@ -478,6 +496,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_fallback_to_mmap_is_said_once);
 	tcase_add_test(tests, a_triggered_camera_may_stay_silent);
 	tcase_add_test(tests, a_silent_camera_is_stalled_and_reopened);
+	tcase_add_test(tests, a_camera_with_only_damaged_frames_is_stalled_and_reopened);
 	tcase_add_loop_test(tests, a_fault_is_explained_and_outlived, 0, ARRAY_SIZE(faults));
 	tcase_add_test(tests, readers_follow_an_hdmi_source_to_another_size);
 	tcase_add_loop_test(tests, a_stream_that_found_dev_shm_full_returns_when_there_is_room, 0,
