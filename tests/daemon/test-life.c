@@ -35,6 +35,7 @@ START_TEST(a_camera_that_is_late_is_waited_for)
 	assert_bars(take_frame(ring));
 	ck_assert(camringd_await(daemon, "STATUS=front streaming", PATIENCE_MS));
 	ck_assert_uint_eq(count_occurrences(camringd_log(daemon), "offline"), 1);
+	ck_assert_double_eq(stat_number("front", "outages"), 0);
 	camring_close(ring);
 	camringd_stop(daemon);
 }
@@ -260,6 +261,29 @@ START_TEST(a_triggered_camera_may_stay_silent)
 	fake_camera_tell("video0", "send = good\n");
 	assert_bars(take_frame(ring));
 	ck_assert_uint_eq(count_occurrences(fake_camera_log("video0"), "streamon"), 1);
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
+START_TEST(a_triggered_camera_is_back_from_each_outage_without_a_frame)
+{
+	static const char camera[] = SMALL_MODE "silent = yes\n";
+
+	fake_camera_plug("video0", camera);
+
+	struct camringd *daemon =
+		start_with_fake_cameras(FAKE_CAMERA "triggered = yes\n[stream front]\n");
+	struct camring *ring = open_stream("front", CAMRING_LATEST);
+
+	for (unsigned outage = 1; outage <= 2; outage++) {
+		fake_camera_unplug("video0");
+		await_state(ring, CAMRING_OFFLINE);
+		fake_camera_plug("video0", camera);
+		await_state(ring, CAMRING_STREAMING);
+		ck_assert_uint_eq(
+			count_occurrences(camringd_log(daemon), "camera front: streaming"), outage);
+	}
 	camring_close(ring);
 	camringd_stop(daemon);
 }
@@ -495,6 +519,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_buffer_goes_back_only_after_its_conversion);
 	tcase_add_test(tests, a_fallback_to_mmap_is_said_once);
 	tcase_add_test(tests, a_triggered_camera_may_stay_silent);
+	tcase_add_test(tests, a_triggered_camera_is_back_from_each_outage_without_a_frame);
 	tcase_add_test(tests, a_silent_camera_is_stalled_and_reopened);
 	tcase_add_test(tests, a_camera_with_only_damaged_frames_is_stalled_and_reopened);
 	tcase_add_loop_test(tests, a_fault_is_explained_and_outlived, 0, ARRAY_SIZE(faults));
