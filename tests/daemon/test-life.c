@@ -186,16 +186,16 @@ START_TEST(bad_frames_are_counted_and_never_published)
 		start_with_fake_cameras(FAKE_CAMERA "triggered = yes\n" GRAY_STREAM);
 	struct camring *ring = open_stream("front", CAMRING_EVERY);
 
-	fake_camera_tell("video0", "send = good\nsend = 100\nsend = 0\nsend = error\nsend = lost\n"
-				   "send = good\n");
+	fake_camera_tell("video0", "send = good\nsend = lost\nsend = 100\nsend = 0\nsend = error\n"
+				   "send = lost\nsend = good\n");
 
 	struct camring_frame first = copy_frame(ring), second = copy_frame(ring);
 
-	ck_assert_uint_eq(flat_value(&second), flat_value(&first) + 5);
-	ck_assert_uint_eq(second.dropped, 4);
+	ck_assert_uint_eq(flat_value(&second), flat_value(&first) + 6);
+	ck_assert_uint_eq(second.dropped, 5);
 	ck_assert_int_eq(second.missed, 0);
 	ck_assert_double_eq(stat_number("front", "damaged"), 3);
-	ck_assert_double_eq(stat_number("front", "driver"), 1);
+	ck_assert_double_eq(stat_number("front", "driver"), 2);
 	camring_close(ring);
 	camringd_stop(daemon);
 }
