@@ -430,6 +430,25 @@ START_TEST(readers_are_told_the_granted_rate)
 }
 END_TEST
 
+START_TEST(readers_get_the_drivers_stamp_and_whether_it_was_believed)
+{
+	int ahead_s = _i ? 3600 : 0;
+	int64_t before_ns = monotonic_ns();
+
+	fake_camera_plug("video0", text_printf(SMALL_MODE "stamp_offset = %d\n", ahead_s));
+
+	struct camringd *daemon = start_with_fake_cameras(ONE_STREAM);
+	struct camring *ring = open_stream("front", CAMRING_LATEST);
+	struct camring_frame frame = copy_frame(ring);
+
+	ck_assert_int_eq(!!(frame.flags & CAMRING_FRAME_TIME_TRUSTED), !ahead_s);
+	ck_assert_int_eq(frame.capture_ns, ahead_s ? frame.dequeue_ns : frame.driver_stamp_ns);
+	ck_assert_int_gt(frame.driver_stamp_ns, before_ns + ahead_s * NS_PER_S);
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
 START_TEST(a_step_of_the_wall_clock_changes_nothing)
 {
 	fake_camera_plug("video0", SMALL_MODE);
@@ -528,6 +547,7 @@ void add_tests(TCase *tests)
 			    2);
 	tcase_add_test(tests, a_wrong_camera_plugged_in_later_does_not_end_the_daemon);
 	tcase_add_test(tests, readers_are_told_the_granted_rate);
+	tcase_add_loop_test(tests, readers_get_the_drivers_stamp_and_whether_it_was_believed, 0, 2);
 	tcase_add_test(tests, a_step_of_the_wall_clock_changes_nothing);
 	tcase_add_test(tests, with_no_configuration_cameras_are_held_only_while_read);
 }
