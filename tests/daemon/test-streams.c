@@ -91,6 +91,34 @@ START_TEST(mjpeg_comes_compressed_and_decoded)
 }
 END_TEST
 
+START_TEST(a_text_shows_the_wall_clocks_date)
+{
+	if (access(DEFAULT_FONT, R_OK) < 0)
+		SKIP_TEST("the default font is not installed");
+
+	struct tm utc;
+	char today[16];
+
+	strftime(today, sizeof(today), "%F", gmtime_r(&(time_t){ time(NULL) }, &utc));
+
+	/* In a zone where it is about noon, so that the day cannot end meanwhile. */
+	struct camringd *daemon =
+		camringd_start(text_printf("[camera front]\ndevice = pattern:bars\nsize = 320x240\n"
+					   "[stream clock]\ncrop = 0,0,320x120\ntext = {date}\n"
+					   "[stream typed]\ncrop = 0,0,320x120\ntext = %s\n",
+					   today),
+			       WORDS(text_printf("TZ=NOON%+d", utc.tm_hour - 12)));
+	struct camring *clock = open_stream("clock", CAMRING_LATEST),
+		       *typed = open_stream("typed", CAMRING_LATEST);
+	struct camring_frame shown = copy_frame(clock), wanted = copy_frame(typed);
+
+	ck_assert_int_eq(memcmp(shown.data, wanted.data, wanted.size), 0);
+	camring_close(clock);
+	camring_close(typed);
+	camringd_stop(daemon);
+}
+END_TEST
+
 START_TEST(only_streams_with_readers_are_converted)
 {
 	struct camringd *daemon = camringd_start(PATTERN_CAMERA "[stream a]\n[stream b]\n", NULL);
@@ -348,6 +376,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, cameras_feed_several_streams_each);
 	tcase_add_test(tests, native_gives_the_bytes_of_a_file_beside_the_configuration);
 	tcase_add_test(tests, mjpeg_comes_compressed_and_decoded);
+	tcase_add_test(tests, a_text_shows_the_wall_clocks_date);
 	tcase_add_test(tests, only_streams_with_readers_are_converted);
 	tcase_add_test(tests, a_first_frame_is_fresh_after_a_time_without_readers);
 	tcase_add_test(tests, fps_takes_every_fourth_frame);
