@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "tests/daemon/reading.h"
@@ -142,6 +143,29 @@ START_TEST(nothing_wakes_an_idle_daemon)
 }
 END_TEST
 
+START_TEST(a_client_is_answered_once_the_daemon_has_descriptors_again)
+{
+	struct camringd *daemon = camringd_start("[daemon]\nbackend = cpu\n" ONE_STREAM, NULL);
+	pid_t pid = daemon->program.pid;
+	struct rlimit usual;
+
+	WAIT_UNTIL(camringd_sleeps_through(daemon, 20));
+	ck_assert_int_eq(prlimit(pid, RLIMIT_NOFILE, NULL, &usual), 0);
+	ck_assert_int_eq(prlimit(pid, RLIMIT_NOFILE,
+				 &(struct rlimit){ STDERR_FILENO + 1, usual.rlim_max }, NULL),
+			 0);
+
+	long sleeps = camringd_activity(daemon).sleeps;
+	struct program client =
+		program_start(WORDS(built_path("camring"), "stat", "front"), NULL, NULL);
+
+	WAIT_UNTIL(camringd_activity(daemon).sleeps > sleeps); /* It has failed to accept. */
+	ck_assert_int_eq(prlimit(pid, RLIMIT_NOFILE, &usual, NULL), 0);
+	ck_assert_int_eq(program_wait(&client).status, 0);
+	camringd_stop(daemon);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, options_explain_themselves);
@@ -152,4 +176,5 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, the_camera_thread_allocates_nothing_once_frames_flow, 0,
 			    ARRAY_SIZE(workloads));
 	tcase_add_loop_test(tests, nothing_wakes_an_idle_daemon, 0, 2);
+	tcase_add_test(tests, a_client_is_answered_once_the_daemon_has_descriptors_again);
 }
