@@ -182,6 +182,23 @@ START_TEST(descriptor_is_readable_just_while_there_is_news)
 }
 END_TEST
 
+START_TEST(descriptor_alone_leads_through_a_restart_and_then_rests)
+{
+	rig_publish(rig, 1);
+	take_frame(ring); /* which keeps the old socket open */
+	ck_assert(!is_readable(0));
+	rig_stop(rig);
+	ck_assert(is_readable(0));
+	ck_assert_int_eq(camring_state(ring), CAMRING_DISCONNECTED);
+	rig = rig_start("front", NULL);
+	WAIT_UNTIL(is_readable(0) && camring_state(ring) == CAMRING_STREAMING);
+	rig_publish(rig, 2);
+	expect_frame(ring, 1, CAMRING_MISSED_UNKNOWN);
+	expect_frame(ring, 2, 0);
+	ck_assert(!is_readable(0));
+}
+END_TEST
+
 START_TEST(time_out_lasts_as_long_as_asked)
 {
 	const struct camring_frame *frame;
@@ -364,6 +381,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, history_goes_with_the_camera);
 	tcase_add_test(tests, first_frame_after_an_outage_says_so);
 	tcase_add_test(tests, descriptor_is_readable_just_while_there_is_news);
+	tcase_add_test(tests, descriptor_alone_leads_through_a_restart_and_then_rests);
 	tcase_add_test(tests, time_out_lasts_as_long_as_asked);
 	tcase_add_test(tests, signal_handler_interrupts_a_wait);
 	tcase_add_test(tests, ready_frame_takes_no_system_call);
