@@ -134,6 +134,24 @@ START_TEST(new_reader_gets_no_frame_from_before)
 }
 END_TEST
 
+START_TEST(new_reader_is_told_of_no_loss_from_before)
+{
+	ring_writer_count_drops(rig->writer, RING_DROP_DRIVER, 2);
+	ring_writer_set_state(rig->writer, CAMRING_STALLED);
+	ring_writer_set_state(rig->writer, CAMRING_STREAMING);
+
+	struct camring *late = open_reader("front", CAMRING_EVERY, 0);
+
+	rig_publish(rig, 1);
+
+	const struct camring_frame *frame = take_frame(late);
+
+	ck_assert_uint_eq(frame->dropped, 0);
+	ck_assert(!(frame->flags & CAMRING_FRAME_AFTER_OUTAGE));
+	camring_close(late);
+}
+END_TEST
+
 START_TEST(history_goes_with_the_camera)
 {
 	rig_publish(rig, 3);
@@ -378,6 +396,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, drops_are_counted_apart_from_misses);
 	tcase_add_test(tests, held_frames_never_change);
 	tcase_add_loop_test(tests, new_reader_gets_no_frame_from_before, 0, CAMRING_EVERY + 1);
+	tcase_add_test(tests, new_reader_is_told_of_no_loss_from_before);
 	tcase_add_test(tests, history_goes_with_the_camera);
 	tcase_add_test(tests, first_frame_after_an_outage_says_so);
 	tcase_add_test(tests, descriptor_is_readable_just_while_there_is_news);
