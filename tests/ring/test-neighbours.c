@@ -179,6 +179,23 @@ START_TEST(page_that_could_harm_the_daemon_is_refused)
 }
 END_TEST
 
+START_TEST(client_of_another_version_is_refused)
+{
+	const struct ring_hello hello = { { RING_MAGIC, RING_VERSION + 1 }, RING_QUERY };
+	struct ring_welcome welcome;
+	int fd;
+
+	rig = rig_start("front", NULL);
+
+	CAMRING_AUTO_CLOSE int client = dial();
+
+	ck_assert_int_eq(ring_send(client, &hello, sizeof(hello), -1), 0);
+	WAIT_UNTIL(ring_receive(client, &welcome, sizeof(welcome), &fd) == sizeof(welcome));
+	ck_assert_int_eq(welcome.refusal, EPROTO);
+	rig_stop(rig);
+}
+END_TEST
+
 /* A connection whose last close() waits for data that @far_end never reads. */
 static int lingering_socket(int *far_end)
 {
@@ -260,6 +277,7 @@ void add_tests(TCase *tests)
 		tcase_set_timeout(tests, 3600);
 	tcase_add_test(tests, healthy_reader_loses_no_frame);
 	tcase_add_test(tests, page_that_could_harm_the_daemon_is_refused);
+	tcase_add_test(tests, client_of_another_version_is_refused);
 	tcase_add_loop_test(tests, descriptor_that_is_slow_to_close_delays_nobody, 0, WAYS_TO_SEND);
 	tcase_add_test(tests, ring_is_read_only);
 }
