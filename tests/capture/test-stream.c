@@ -79,6 +79,16 @@ START_TEST(bad_frames_are_counted_and_their_buffers_reused)
 }
 END_TEST
 
+START_TEST(a_frame_that_ends_in_its_last_plane_is_bad)
+{
+	CAMRING_AUTO(source) *source = start_camera("mode = NV12 128x48 200\nsilent = yes", "");
+	struct source_frame frame;
+
+	fake_camera_tell("video0", text_printf("send = %d", 128 * 48 * 3 / 2 - 1));
+	ck_assert_int_eq(await(source, true, &frame), -EBADMSG);
+}
+END_TEST
+
 START_TEST(gaps_in_the_sequence_are_drops_even_as_it_wraps)
 {
 	CAMRING_AUTO(source) *source =
@@ -238,6 +248,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, buffers_are_whole_pages_and_as_long_as_the_driver_says);
 	tcase_add_test(tests, a_frame_stays_whole_until_it_is_requeued);
 	tcase_add_test(tests, bad_frames_are_counted_and_their_buffers_reused);
+	tcase_add_test(tests, a_frame_that_ends_in_its_last_plane_is_bad);
 	tcase_add_test(tests, gaps_in_the_sequence_are_drops_even_as_it_wraps);
 	tcase_add_loop_test(tests, a_stamp_is_used_only_if_it_can_be_true, 0, ARRAY_SIZE(clocks));
 	tcase_add_loop_test(tests, a_failure_to_start_names_its_cause, 0, ARRAY_SIZE(failures));
