@@ -166,6 +166,20 @@ START_TEST(drops_are_counted_though_the_sequence_hides_them)
 }
 END_TEST
 
+START_TEST(a_pause_between_triggers_is_no_loss)
+{
+	CAMRING_AUTO(source) *source =
+		start_camera(TEGRA "mode = GREY 64x8 120\nsilent = yes", "fps=120 triggered=yes");
+
+	for (int i = 0; i < 2; i++) {
+		sleep_ms(30);
+		fake_camera_tell("video0", "send = good");
+		ck_assert_uint_eq(next_frame(source).driver_drops, 0);
+		give_back(source);
+	}
+}
+END_TEST
+
 START_TEST(exposure_never_outlasts_the_frame)
 {
 	be_chip("tegra234");
@@ -189,6 +203,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, size_rate_and_controls_take_effect);
 	tcase_add_loop_test(tests, stamps_from_the_future_are_corrected_or_distrusted, 0, 2);
 	tcase_add_test(tests, drops_are_counted_though_the_sequence_hides_them);
+	tcase_add_test(tests, a_pause_between_triggers_is_no_loss);
 	tcase_add_test(tests, exposure_never_outlasts_the_frame);
 	tcase_add_test(tests, a_slow_mode_gets_its_rate_too);
 }

@@ -105,6 +105,23 @@ START_TEST(gaps_in_the_sequence_are_drops_even_as_it_wraps)
 }
 END_TEST
 
+START_TEST(a_sequence_that_starts_high_or_steps_back_is_no_loss)
+{
+	CAMRING_AUTO(source) *source =
+		start_camera(SMALL "silent = yes\nfirst_sequence = 1000", "");
+
+	fake_camera_tell("video0", "send = good");
+	ck_assert_uint_eq(next_frame(source).driver_drops, 0);
+	give_back(source);
+	fake_camera_tell("video0", "first_sequence = 0\nsend = good");
+
+	struct source_frame frame = next_frame(source);
+
+	ck_assert_uint_eq(frame.driver_sequence, 1);
+	ck_assert_uint_eq(frame.driver_drops, 0);
+}
+END_TEST
+
 static const struct {
 	const char *description;
 	bool trusted;
@@ -250,6 +267,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, bad_frames_are_counted_and_their_buffers_reused);
 	tcase_add_test(tests, a_frame_that_ends_in_its_last_plane_is_bad);
 	tcase_add_test(tests, gaps_in_the_sequence_are_drops_even_as_it_wraps);
+	tcase_add_test(tests, a_sequence_that_starts_high_or_steps_back_is_no_loss);
 	tcase_add_loop_test(tests, a_stamp_is_used_only_if_it_can_be_true, 0, ARRAY_SIZE(clocks));
 	tcase_add_loop_test(tests, a_failure_to_start_names_its_cause, 0, ARRAY_SIZE(failures));
 	tcase_add_test(tests, a_failing_stream_ends_the_source);
