@@ -53,6 +53,7 @@ static const struct {
 	  "auto_exposure, "
 	  "exposure_time_absolute, trigger_delay_ns" },
 	{ "", "control.brightness", "65", "a whole number from -64 to 64" },
+	{ "", "control.brightness", "-65", "a whole number from -64 to 64" },
 	{ "", "control.brightness", "1.5", "a whole number" },
 	{ "", "control.auto_exposure", "2", "1 (manual_mode), 3 (aperture_priority_mode)" },
 	{ "", "control.white_balance_automatic", "maybe", "yes or no" },
@@ -162,6 +163,18 @@ START_TEST(asked_for_exposure_drives_the_control_that_is_free)
 }
 END_TEST
 
+/* The control counts in 100 µs, and starts at five frame times. */
+START_TEST(asked_for_exposure_takes_over_from_the_camera_and_keeps_within_a_frame)
+{
+	CAMRING_AUTO(source) *source =
+		start_camera("mode = RG10 64x48 500\nscene = 0.01", "fps=500 exposure=auto");
+
+	run(source, 20);
+	ck_assert_int_eq(control("auto_exposure"), 1);
+	ck_assert_int_eq(control("exposure_time_absolute"), 20);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, controls_hold_in_any_order_and_through_a_reset, 0, 2);
@@ -175,4 +188,6 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, exposure_is_left_to_the_user_who_takes_it, 0, 4);
 	tcase_add_test(tests, exposure_is_left_to_a_camera_that_has_its_own);
 	tcase_add_test(tests, asked_for_exposure_drives_the_control_that_is_free);
+	tcase_add_test(tests,
+		       asked_for_exposure_takes_over_from_the_camera_and_keeps_within_a_frame);
 }

@@ -116,6 +116,16 @@ START_TEST(size_rate_and_controls_take_effect)
 }
 END_TEST
 
+START_TEST(the_users_own_frame_rate_wins)
+{
+	CAMRING_AUTO(source) *source = start_camera(TEGRA "mode = GREY 64x8 120\nsilent = yes",
+						    "fps=90 control.frame_rate=40000000");
+
+	ck_assert_int_eq(fake_camera_control("video0", "frame_rate"), 40000000);
+	assert_near(source_info(source)->fps, 40, 0);
+}
+END_TEST
+
 /* The control reaches 120 fps in every mode. */
 START_TEST(a_slow_mode_gets_its_rate_too)
 {
@@ -201,6 +211,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_usb_camera_on_a_jetson_is_not_shifted);
 	tcase_add_test(tests, the_stride_is_aligned_and_the_bypass_cleared_at_every_open);
 	tcase_add_test(tests, size_rate_and_controls_take_effect);
+	tcase_add_test(tests, the_users_own_frame_rate_wins);
 	tcase_add_loop_test(tests, stamps_from_the_future_are_corrected_or_distrusted, 0, 2);
 	tcase_add_test(tests, drops_are_counted_though_the_sequence_hides_them);
 	tcase_add_test(tests, a_pause_between_triggers_is_no_loss);
