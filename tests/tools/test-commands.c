@@ -281,6 +281,15 @@ START_TEST(cat_ends_cleanly_on_a_signal)
 }
 END_TEST
 
+START_TEST(cat_fails_if_a_signal_comes_before_its_count)
+{
+	struct program cat = start_cat("-n3");
+
+	kill(cat.pid, SIGTERM);
+	expect_end(program_wait(&cat), 1, "stopped after 1 of 3 frames");
+}
+END_TEST
+
 /* The ring keeps four frames. */
 START_TEST(cat_catches_up_before_it_ends_on_a_signal)
 {
@@ -400,6 +409,7 @@ void add_tests(TCase *tests)
 		       cat_stops_at_another_range_but_not_at_a_matrix_that_gray_has_no_use_for);
 	tcase_add_test(tests, cat_stops_where_y4m_would_give_the_wrong_rate);
 	tcase_add_test(tests, cat_ends_cleanly_on_a_signal);
+	tcase_add_test(tests, cat_fails_if_a_signal_comes_before_its_count);
 	tcase_add_loop_test(tests, cat_catches_up_before_it_ends_on_a_signal, 0, 2);
 	tcase_add_test(tests, cat_fails_if_the_camera_is_away_at_the_end);
 	tcase_add_test(tests, cat_reports_drops_after_its_last_frame);
