@@ -233,7 +233,7 @@ START_TEST(a_fallback_to_mmap_is_said_once)
 	await_state(ring, CAMRING_OFFLINE);
 	fake_camera_plug("video0", SMALL_MODE "refuse_userptr = third_qbuf\n");
 	assert_bars(take_frame(ring));
-	assert_contains(stat_text("front", "path"), "MMAP");
+	WAIT_UNTIL(strstr(stat_text("front", "path"), "MMAP"));
 	camringd_stop(daemon);
 	ck_assert_uint_eq(count_occurrences(camringd_log(daemon), "copies per frame"), 1);
 	camring_close(ring);

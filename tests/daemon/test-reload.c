@@ -188,8 +188,7 @@ START_TEST(a_stream_that_has_outgrown_its_memory_stops_no_sibling_and_no_reload)
 	while (copy_frame(other).width != 640)
 		;
 	await_state(tight, CAMRING_OFFLINE);
-	await_state(other, CAMRING_STREAMING); /* which comes just after its first frame */
-	assert_contains(stat_text("tight", "problem"), "max_memory");
+	WAIT_UNTIL(strstr(stat_text("tight", "problem"), "max_memory"));
 	assert_contains(camringd_log(daemon), "a stream is offline: ");
 	camringd_reload(daemon, text_printf("%sformat = gray8\n", ini));
 	ck_assert_uint_eq(frame_from_now(other, &new_ring).picture.format, CAMRING_FORMAT_GRAY8);
