@@ -311,6 +311,20 @@ START_TEST(a_silent_camera_is_stalled_and_reopened)
 }
 END_TEST
 
+/* A pattern, since it has a frame ready however long the machine has kept the daemon waiting. */
+START_TEST(each_frame_starts_the_stall_timeout_again)
+{
+	struct camringd *daemon =
+		camringd_start(PATTERN_CAMERA "stall_timeout = 0.1\n[stream front]\n", NULL);
+	struct camring *ring = open_stream("front", CAMRING_LATEST);
+
+	for (int i = 0; i < 20; i++)
+		ck_assert(!(copy_frame(ring).flags & CAMRING_FRAME_AFTER_OUTAGE));
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
 START_TEST(a_camera_with_only_damaged_frames_is_stalled_and_reopened)
 {
 	struct jpeg_frame wrong_size = jpeg_of_gray(32, 24, 100);
@@ -540,6 +554,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_triggered_camera_may_stay_silent);
 	tcase_add_test(tests, a_triggered_camera_is_back_from_each_outage_without_a_frame);
 	tcase_add_test(tests, a_silent_camera_is_stalled_and_reopened);
+	tcase_add_test(tests, each_frame_starts_the_stall_timeout_again);
 	tcase_add_test(tests, a_camera_with_only_damaged_frames_is_stalled_and_reopened);
 	tcase_add_loop_test(tests, a_fault_is_explained_and_outlived, 0, ARRAY_SIZE(faults));
 	tcase_add_test(tests, readers_follow_an_hdmi_source_to_another_size);
