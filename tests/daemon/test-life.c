@@ -279,6 +279,7 @@ START_TEST(a_triggered_camera_is_back_from_each_outage_without_a_frame)
 	for (unsigned outage = 1; outage <= 2; outage++) {
 		fake_camera_unplug("video0");
 		await_state(ring, CAMRING_OFFLINE);
+		ck_assert_uint_eq(count_occurrences(camringd_log(daemon), "offline"), outage);
 		fake_camera_plug("video0", camera);
 		await_state(ring, CAMRING_STREAMING);
 		ck_assert_uint_eq(
