@@ -88,6 +88,22 @@ START_TEST(reader_attaches_before_the_picture_is_known)
 }
 END_TEST
 
+START_TEST(early_reader_is_told_if_the_first_frames_went_by_without_it)
+{
+	struct rig *rig = rig_new("front", NULL);
+	struct camring *ring = open_reader("front", CAMRING_EVERY, 0);
+	struct camring_picture picture = gray_picture(RIG_SIDE, RIG_SIDE);
+
+	rig_set_picture(rig, &picture);
+	rig_publish(rig, 2);
+	WAIT_UNTIL(camring_state(ring) == CAMRING_STREAMING);
+	rig_publish(rig, 1);
+	expect_frame(ring, 3, CAMRING_MISSED_UNKNOWN);
+	camring_close(ring);
+	rig_stop(rig);
+}
+END_TEST
+
 START_TEST(no_old_frame_outlives_a_new_ring_unless_it_is_held)
 {
 	struct rig *rig = rig_start("front", NULL);
@@ -346,6 +362,7 @@ void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, half_written_frame_of_a_killed_daemon_is_never_seen);
 	tcase_add_test(tests, reader_attaches_before_the_picture_is_known);
+	tcase_add_test(tests, early_reader_is_told_if_the_first_frames_went_by_without_it);
 	tcase_add_test(tests, no_old_frame_outlives_a_new_ring_unless_it_is_held);
 	tcase_add_loop_test(tests, former_readers_mapping_keeps_only_the_frames_it_holds, 0,
 			    RING_DEFAULT_HISTORY);
