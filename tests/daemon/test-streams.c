@@ -231,7 +231,7 @@ START_TEST(each_first_reader_of_a_time_lapse_gets_a_frame_at_once)
 }
 END_TEST
 
-static mode_t socket_mode(const struct camringd *daemon, const char *name)
+static mode_t file_mode(const struct camringd *daemon, const char *name)
 {
 	struct stat status;
 
@@ -249,9 +249,11 @@ START_TEST(a_users_own_daemon_serves_only_its_owner_by_default)
 			    getegid()),
 		NULL);
 
-	ck_assert_uint_eq(socket_mode(daemon, "own"), 0600);
-	ck_assert_uint_eq(socket_mode(daemon, "team"), 0660);
-	ck_assert_uint_eq(socket_mode(daemon, "all"), 0666);
+	ck_assert_uint_eq(file_mode(daemon, "own"), 0600);
+	ck_assert_uint_eq(file_mode(daemon, "team"), 0660);
+	ck_assert_uint_eq(file_mode(daemon, "all"), 0666);
+	/* Whoever can open the lock can keep the daemon from starting. */
+	ck_assert_uint_eq(file_mode(daemon, ".all.lock"), 0600);
 	camringd_stop(daemon);
 }
 END_TEST
