@@ -91,6 +91,36 @@ START_TEST(mjpeg_comes_compressed_and_decoded)
 }
 END_TEST
 
+START_TEST(a_jpeg_that_outgrows_a_slot_is_dropped_and_counted)
+{
+	enum { FILL_BYTES = 100000, END_BYTES = 2 };
+	struct jpeg_frame jpeg = jpeg_of_gray(64, 48, 100);
+	size_t body = jpeg.size - END_BYTES;
+	uint8_t *frames = keep(malloc(2 * jpeg.size + FILL_BYTES));
+	const char *path = temp_file("frames", "");
+
+	/* Any number of 0xff may come before a marker. */
+	uint8_t *end = mempcpy(frames, jpeg.bytes, body);
+
+	end = mempcpy(memset(end, 0xff, FILL_BYTES) + FILL_BYTES, jpeg.bytes + body, END_BYTES);
+	end = mempcpy(end, jpeg.bytes, jpeg.size);
+	write_file(path, frames, end - frames);
+	fake_camera_plug("video0",
+			 text_printf("mode = MJPG 64x48 100\nsizeimage = %d\nframes = %s\n",
+				     2 * FILL_BYTES, path));
+
+	struct camringd *daemon =
+		start_with_fake_cameras(FAKE_CAMERA "[stream jpeg]\nformat = native\n");
+	struct camring *ring = open_stream("jpeg", CAMRING_LATEST);
+
+	for (int i = 0; i < 3; i++)
+		ck_assert_uint_eq(copy_frame(ring).size, jpeg.size);
+	ck_assert_double_ge(stat_number("jpeg", "daemon"), 2);
+	camring_close(ring);
+	camringd_stop(daemon);
+}
+END_TEST
+
 START_TEST(a_text_shows_the_wall_clocks_date)
 {
 	if (access(DEFAULT_FONT, R_OK) < 0)
@@ -378,6 +408,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, cameras_feed_several_streams_each);
 	tcase_add_test(tests, native_gives_the_bytes_of_a_file_beside_the_configuration);
 	tcase_add_test(tests, mjpeg_comes_compressed_and_decoded);
+	tcase_add_test(tests, a_jpeg_that_outgrows_a_slot_is_dropped_and_counted);
 	tcase_add_test(tests, a_text_shows_the_wall_clocks_date);
 	tcase_add_test(tests, only_streams_with_readers_are_converted);
 	tcase_add_test(tests, a_first_frame_is_fresh_after_a_time_without_readers);

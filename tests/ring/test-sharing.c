@@ -172,13 +172,33 @@ START_TEST(a_run_as_root_leaves_the_name_to_the_directorys_owner)
 	struct camringd *daemon = camringd_new(SMALL_BARS "[stream front]\n", NULL);
 	struct stat lock;
 
-	ck_assert_int_eq(mkdir(daemon->directory, 0755) == 0 || errno == EEXIST, true);
 	if (chown(daemon->directory, GUEST_USER, GUEST_GROUP) < 0)
 		SKIP_TEST("other users need root");
 	camringd_run(daemon);
 	camringd_stop(daemon);
 	ck_assert_int_eq(stat(text_printf("%s/.front.lock", daemon->directory), &lock), 0);
 	ck_assert_uint_eq(lock.st_uid, GUEST_USER);
+}
+END_TEST
+
+START_TEST(reader_keeps_to_its_socket_from_another_directory)
+{
+	struct camringd *daemon = camringd_start(SMALL_BARS "[stream front]\n", NULL);
+	struct camringd *other = camringd_start(BARS "size = 32x24\n[stream front]\n", NULL);
+
+	ck_assert_int_eq(chdir(daemon->directory), 0);
+
+	struct camring *ring = open_reader("./front", CAMRING_LATEST, 0);
+
+	ck_assert_int_eq(chdir(other->directory), 0);
+	camringd_stop(daemon);
+	WAIT_UNTIL(camring_state(ring) == CAMRING_DISCONNECTED);
+	camringd_run(daemon);
+	WAIT_UNTIL(camring_state(ring) == CAMRING_STREAMING);
+	expect_picture(ring, 64);
+	camring_close(ring);
+	camringd_stop(daemon);
+	camringd_stop(other);
 }
 END_TEST
 
@@ -370,6 +390,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, second_daemon_is_refused_the_name);
 	tcase_add_test(tests, file_with_the_streams_name_is_left_alone);
 	tcase_add_test(tests, a_run_as_root_leaves_the_name_to_the_directorys_owner);
+	tcase_add_test(tests, reader_keeps_to_its_socket_from_another_directory);
 	tcase_add_test(tests, reader_can_wait_for_the_daemon);
 	tcase_add_test(tests, small_dev_shm_fails_the_start_or_refuses_the_reader);
 	tcase_add_loop_test(tests, container_of_another_user_reads_while_in_the_group, 0, 2);
