@@ -7,6 +7,7 @@
 
 #include <jpeglib.h>
 
+#include "tests/fake-camera/script.h"
 #include "tests/support/support.h"
 
 struct jpeg_frame {
@@ -37,4 +38,14 @@ static inline struct jpeg_frame jpeg_of_gray(unsigned width, unsigned height, ui
 	jpeg_destroy_compress(&jpeg);
 	keep(frame.bytes);
 	return frame;
+}
+
+/* Makes video0 an MJPEG camera of 64x48 that sends @frames in a loop. */
+static inline void plug_jpeg_camera(struct jpeg_frame frames, const char *more_lines)
+{
+	const char *path = temp_file("frames", "");
+
+	write_file(path, frames.bytes, frames.size);
+	fake_camera_plug("video0",
+			 text_printf("mode = MJPG 64x48 100\nframes = %s\n%s", path, more_lines));
 }

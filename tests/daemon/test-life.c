@@ -329,10 +329,8 @@ END_TEST
 START_TEST(a_camera_with_only_damaged_frames_is_stalled_and_reopened)
 {
 	struct jpeg_frame wrong_size = jpeg_of_gray(32, 24, 100);
-	const char *path = temp_file("frames", "");
 
-	write_file(path, wrong_size.bytes, wrong_size.size);
-	fake_camera_plug("video0", text_printf("mode = MJPG 64x48 100\nframes = %s\n", path));
+	plug_jpeg_camera(wrong_size, "");
 
 	struct camringd *daemon =
 		start_with_fake_cameras(FAKE_CAMERA "stall_timeout = 0.1\n[stream front]\n");

@@ -68,10 +68,8 @@ END_TEST
 START_TEST(mjpeg_comes_compressed_and_decoded)
 {
 	struct jpeg_frame jpeg = jpeg_of_gray(64, 48, 100);
-	const char *path = temp_file("frames", "");
 
-	write_file(path, jpeg.bytes, jpeg.size);
-	fake_camera_plug("video0", text_printf("mode = MJPG 64x48 100\nframes = %s\n", path));
+	plug_jpeg_camera(jpeg, "");
 
 	struct camringd *daemon = start_with_fake_cameras(
 		FAKE_CAMERA "[stream jpeg]\nformat = native\n[stream gray]\nformat = gray8\n");
@@ -97,17 +95,14 @@ START_TEST(a_jpeg_that_outgrows_a_slot_is_dropped_and_counted)
 	struct jpeg_frame jpeg = jpeg_of_gray(64, 48, 100);
 	size_t body = jpeg.size - END_BYTES;
 	uint8_t *frames = keep(malloc(2 * jpeg.size + FILL_BYTES));
-	const char *path = temp_file("frames", "");
 
 	/* Any number of 0xff may come before a marker. */
 	uint8_t *end = mempcpy(frames, jpeg.bytes, body);
 
 	end = mempcpy(memset(end, 0xff, FILL_BYTES) + FILL_BYTES, jpeg.bytes + body, END_BYTES);
 	end = mempcpy(end, jpeg.bytes, jpeg.size);
-	write_file(path, frames, end - frames);
-	fake_camera_plug("video0",
-			 text_printf("mode = MJPG 64x48 100\nsizeimage = %d\nframes = %s\n",
-				     2 * FILL_BYTES, path));
+	plug_jpeg_camera((struct jpeg_frame){ frames, end - frames },
+			 text_printf("sizeimage = %d\n", 2 * FILL_BYTES));
 
 	struct camringd *daemon =
 		start_with_fake_cameras(FAKE_CAMERA "[stream jpeg]\nformat = native\n");
