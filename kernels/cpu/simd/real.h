@@ -32,6 +32,9 @@ INLINE void load_reals(enum arrangement arrangement, enum sample_type type, cons
 
 	if (type != SAMPLE_F32)
 		pairs = load_pairs(arrangement, type, false, plan, row, step);
+	else
+		prefetch_ahead(row, step_address(arrangement, type, row, 0, step),
+			       storage_bytes(arrangement, type, 0, (size_t)STEP));
 	UNROLLED
 	for (int i = 0; i < STEP_VECTORS; i++) {
 		real pixel[4];
