@@ -79,7 +79,8 @@ INLINE void pack_wide(enum sample_type type, int channels, const struct packer *
 	}
 }
 
-INLINE void pack_colour_bytes(int channels, const struct packer *packer, size_t x)
+/* Gray or RGB. */
+INLINE void pack_own_bytes(int channels, const struct packer *packer, size_t x)
 {
 	uint8_t *to = packer->out[0].plane[0] + x * channels;
 	whole sample[STEP_VECTORS][4];
@@ -93,7 +94,10 @@ INLINE void pack_colour_bytes(int channels, const struct packer *packer, size_t 
 				 real_splat(UINT8_MAX)));
 	}
 	prefetch_ahead(&packer->out[0], to, (size_t)STEP * channels);
-	store_colour_bytes(to, channels, sample);
+	if (channels == 1)
+		store_gray_bytes(to, sample);
+	else
+		store_colour_bytes(to, channels, sample);
 }
 
 /* One value for each pair of pixels. */
@@ -113,8 +117,7 @@ INLINE words shared_chroma(const struct packer *packer, int rows, int channel, s
 	return real_to_words(SAMPLE_U8, mean[0], mean[1]);
 }
 
-/* Gray or YUV. */
-INLINE void pack_luma_bytes(enum arrangement arrangement, const struct packer *packer, size_t x)
+INLINE void pack_yuv_bytes(enum arrangement arrangement, const struct packer *packer, size_t x)
 {
 	int rows = output_rows_per_chroma(arrangement);
 	struct pairs pairs = {};
@@ -155,10 +158,10 @@ INLINE void pack_steps(enum arrangement arrangement, enum sample_type type, enum
 	for (size_t x = 0; x < count; x += STEP) {
 		if (type != SAMPLE_U8)
 			pack_wide(type, channels, &packer, x);
-		else if (arrangement == ARRANGE_TRIPLE || arrangement == ARRANGE_QUAD)
-			pack_colour_bytes(channels, &packer, x);
+		else if (!arrangement_is_subsampled(arrangement))
+			pack_own_bytes(channels, &packer, x);
 		else
-			pack_luma_bytes(arrangement, &packer, x);
+			pack_yuv_bytes(arrangement, &packer, x);
 	}
 }
 

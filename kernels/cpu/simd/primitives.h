@@ -123,6 +123,15 @@ INLINE words join_bytes(words low, words high)
 }
 #endif
 
+/* The bytes of @first and then of @second, group by group. */
+#ifndef narrow_words
+INLINE bytes narrow_words(words first, words second)
+{
+	return (bytes)join_bytes(PICK(first, second, 2 * WORD_INDEX),
+				 PICK(first, second, 2 * WORD_INDEX + 1));
+}
+#endif
+
 #ifndef widen_bytes
 INLINE words widen_bytes(const uint8_t *from)
 {

@@ -11,43 +11,69 @@ struct real_step {
 };
 
 /* A @quarter of a step. Only the first move crosses between groups, which is slow. */
-INLINE real pairs_to_real(enum sample_type type, words even, words odd, int quarter)
+INLINE real pairs_to_real(words even, words odd, int quarter)
 {
 	const ints dealt = REAL_INDEX % 4 * GROUPS + REAL_INDEX / 4;
 	const words zip = (WORD_INDEX & ~7) + (WORD_INDEX & 7) / 2 + WORD_INDEX % 2 * WORD_LANES;
 
-	if (type == SAMPLE_F16)
-		return widen_halves(zip2_words(even, odd, quarter / 2), quarter % 2);
 	even = (words)PICK((real)even, (real)even, dealt);
 	odd = (words)PICK((real)odd, (real)odd, dealt);
 	return whole_to_real(
 		widen_groups(PICK(even, odd, zip + (int16_t)(quarter / 2 * 4)), quarter % 2));
 }
 
+/* A @quarter of the step at @from, where each pixel has samples of its own that fill lanes. */
+INLINE void load_in_order(enum arrangement arrangement, enum sample_type type,
+			  const struct plan *plan, const uint8_t *from, int quarter, real pixel[4])
+{
+	words stored[4];
+
+	if (type == SAMPLE_F32) {
+		load_streams_real(
+			from + storage_bytes(arrangement, type, 0, (size_t)quarter * REAL_LANES),
+			arrangement_channels(arrangement), pixel);
+		return;
+	}
+	from += storage_bytes(arrangement, type, 0, (size_t)quarter / 2 * WORD_LANES);
+	if (sample_is_packed(type))
+		stored[0] = load_packed(type, from);
+	else if (type == SAMPLE_U8)
+		stored[0] = widen_bytes(from);
+	else
+		load_words(from, (int)arrangement_samples(arrangement, 0, 1), stored);
+	UNROLLED
+	for (int channel = 0; channel < arrangement_channels(arrangement); channel++) {
+		words own = channel_words(arrangement, type, plan, channel,
+					  stored[channel_index(arrangement, channel, 0)]);
+
+		pixel[channel] = type == SAMPLE_F16 ? widen_halves(own, quarter % 2)
+						    : whole_to_real(widen_words(own, quarter % 2));
+	}
+}
+
 INLINE void load_reals(enum arrangement arrangement, enum sample_type type, const struct plan *plan,
 		       const struct stored_row *row, ptrdiff_t step, struct real_step *out)
 {
-	int channels = arrangement_channels(arrangement);
+	bool paired = arrangement_is_subsampled(arrangement) ||
+		      (type == SAMPLE_U8 && arrangement != ARRANGE_MONO);
+	const uint8_t *from = step_address(arrangement, type, row, 0, step);
 	struct pairs pairs = {};
 
-	if (type != SAMPLE_F32)
+	if (paired)
 		pairs = load_pairs(arrangement, type, false, plan, row, step);
 	else
-		prefetch_ahead(row, step_address(arrangement, type, row, 0, step),
-			       storage_bytes(arrangement, type, 0, (size_t)STEP));
+		prefetch_ahead(row, from, storage_bytes(arrangement, type, 0, (size_t)STEP));
 	UNROLLED
 	for (int i = 0; i < STEP_VECTORS; i++) {
 		real pixel[4];
 
-		if (type == SAMPLE_F32)
-			load_streams_real(step_address(arrangement, type, row, 0, step) +
-						  (size_t)i * channels * VECTOR_BYTES,
-					  channels, pixel);
+		if (!paired)
+			load_in_order(arrangement, type, plan, from, i, pixel);
 		UNROLLED
-		for (int channel = 0; channel < channels; channel++) {
-			real value = type == SAMPLE_F32 ? pixel[channel]
-							: pairs_to_real(type, pairs.at[0][channel],
-									pairs.at[1][channel], i);
+		for (int channel = 0; channel < arrangement_channels(arrangement); channel++) {
+			real value = paired ? pairs_to_real(pairs.at[0][channel],
+							    pairs.at[1][channel], i)
+					    : pixel[channel];
 
 			out->at[channel][i] = sample_is_float(type) ? tame_input(value) : value;
 		}
@@ -55,13 +81,16 @@ INLINE void load_reals(enum arrangement arrangement, enum sample_type type, cons
 }
 
 INLINE void unpack_steps(enum arrangement arrangement, enum sample_type type, int channels,
-			 const struct plan *plan, struct stored_row in, struct real_row out,
+			 const struct plan *shared_plan, struct stored_row in, struct real_row out,
 			 int count)
 {
+	/* A copy, which no store can change. */
+	const struct plan plan = { .shift = shared_plan->shift, .mask = shared_plan->mask };
+
 	for (ptrdiff_t step = 0; step < count / STEP; step++) {
 		struct real_step reals;
 
-		load_reals(arrangement, type, plan, &in, step, &reals);
+		load_reals(arrangement, type, &plan, &in, step, &reals);
 		UNROLLED
 		for (int i = 0; i < channels * STEP_VECTORS; i++)
 			STORE(out.channel[i / STEP_VECTORS] +

@@ -121,6 +121,18 @@ INLINE void prefetch_ahead(const struct stored_row *row, const uint8_t *step, si
 		prefetch((uintptr_t)step + at + row->ahead);
 }
 
+/* The whole numbers that stored samples hold for @channel. */
+INLINE words channel_words(enum arrangement arrangement, enum sample_type type,
+			   const struct plan *plan, int channel, words stored)
+{
+	unsigned_words bits = (unsigned_words)stored;
+
+	if (arrangement == ARRANGE_RGB565)
+		return (words)(bits >> rgb565_shift(channel) & (uint16_t)rgb565_max(channel));
+	return type == SAMPLE_U16 ? (words)(bits >> (int)plan->shift & (uint16_t)plan->mask)
+				  : stored;
+}
+
 INLINE struct pairs load_pairs(enum arrangement arrangement, enum sample_type type, bool centred,
 			       const struct plan *plan, const struct stored_row *row,
 			       ptrdiff_t step)
@@ -139,15 +151,11 @@ INLINE struct pairs load_pairs(enum arrangement arrangement, enum sample_type ty
 	UNROLLED
 	for (int i = 0; i < 2 * arrangement_channels(arrangement); i++) {
 		int parity = i % 2, channel = i / 2;
-		unsigned_words bits =
-			(unsigned_words)sample[channel_plane(arrangement, channel)]
-					      [channel_index(arrangement, channel, parity)];
 
-		if (arrangement == ARRANGE_RGB565)
-			bits = bits >> rgb565_shift(channel) & (uint16_t)rgb565_max(channel);
-		else if (type == SAMPLE_U16)
-			bits = bits >> (int)plan->shift & (uint16_t)plan->mask;
-		pairs.at[parity][channel] = (words)bits;
+		pairs.at[parity][channel] =
+			channel_words(arrangement, type, plan, channel,
+				      sample[channel_plane(arrangement, channel)]
+					    [channel_index(arrangement, channel, parity)]);
 	}
 	return pairs;
 }
@@ -180,6 +188,15 @@ INLINE void store_pairs(enum arrangement arrangement, enum sample_type type,
 INLINE void store_single_pixel(uint8_t *step, size_t i, size_t pixel_bytes, uint32_t pixel)
 {
 	memcpy(step + i * pixel_bytes, &pixel, i < STEP - 1 ? sizeof(pixel) : pixel_bytes);
+}
+
+/* A step of one channel, from samples of at most 255. */
+INLINE void store_gray_bytes(uint8_t *to, const whole sample[STEP_VECTORS][4])
+{
+	real dealt = (real)narrow_words(narrow_groups(sample[0][0], sample[1][0]),
+					narrow_groups(sample[2][0], sample[3][0]));
+
+	STORE(to, PICK(dealt, dealt, REAL_INDEX % GROUPS * 4 + REAL_INDEX / GROUPS));
 }
 
 #if SHUFFLES_BYTES
