@@ -11,6 +11,7 @@
 
 /* Camera noise hardly compresses, so more effort only makes the user wait. */
 #define COMPRESSION_LEVEL 1
+#define FILTER PNG_FILTER_SUB
 
 struct failure {
 	int system_error;
@@ -50,6 +51,7 @@ static bool encode(png_structp png, png_infop info, FILE *file,
 		return false;
 	png_init_io(png, file);
 	png_set_compression_level(png, COMPRESSION_LEVEL);
+	png_set_filter(png, PNG_FILTER_TYPE_BASE, FILTER);
 	png_set_IHDR(png, info, picture->width, picture->height, (int)picture->bits,
 		     (format->model == MODEL_RGB ? PNG_COLOR_MASK_COLOR : 0) |
 			     (format->alpha ? PNG_COLOR_MASK_ALPHA : 0),

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* The built programs as users run them: what a frame costs, what rest costs, and a full load. */
+/* The daemon as users run it: what a frame costs, what rest costs, and a full load. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/time.h>
 #include <unistd.h>
 
+#include "programs.h"
 #include "samples.h"
 #include "tests/daemon/reading.h"
 
@@ -110,25 +109,6 @@ static struct load read_together(const struct camringd *daemon, const char *pref
 	return load;
 }
 
-/* The CPU time of a program that runs to its end, or 0 if it is not installed or fails. */
-static double program_cpu_ms(const char *const *argv)
-{
-	struct rusage before, after;
-
-	getrusage(RUSAGE_CHILDREN, &before);
-
-	struct outcome outcome = program_run(argv, NULL, NULL);
-	/* shmsink can trip over its own shutdown, after the last frame. */
-	bool ran =
-		outcome.status == 0 || strstr(outcome.err, "gst_poll_wait returned -1, errno: 16");
-
-	getrusage(RUSAGE_CHILDREN, &after);
-	timeradd(&before.ru_utime, &before.ru_stime, &before.ru_utime);
-	timeradd(&after.ru_utime, &after.ru_stime, &after.ru_utime);
-	timersub(&after.ru_utime, &before.ru_utime, &after.ru_utime);
-	return ran ? 1e3 * after.ru_utime.tv_sec + 1e-3 * after.ru_utime.tv_usec : 0;
-}
-
 /* It repeats one frame, so its source costs nothing and stays in the cache. */
 static double gstreamer_cpu_ms(const struct mode *mode, int frames)
 {
@@ -141,14 +121,6 @@ static double gstreamer_cpu_ms(const struct mode *mode, int frames)
 				    "wait-for-connection=false",
 				    text_printf("shm-size=%d", 12 * mode->width * mode->height),
 				    text_printf("socket-path=%s/shm", temp_dir())));
-}
-
-static void print_beside(const char *peer, double theirs_ms, double ours_ms)
-{
-	if (theirs_ms > 0)
-		printf("\t%s: %.3f ms, %.1f times as much\n", peer, theirs_ms, theirs_ms / ours_ms);
-	else
-		printf("\t%s is missing, or failed\n", peer);
 }
 
 START_TEST(cost_of_a_frame)
@@ -234,45 +206,10 @@ START_TEST(many_cameras_on_one_gpu)
 }
 END_TEST
 
-/* From the page cache to /dev/null, start-up included. The file is noise. */
-START_TEST(converting_a_file)
-{
-	const char *sides = text_printf("%dx%d", modes[_i].width, modes[_i].height);
-	size_t frame_size = (size_t)2 * modes[_i].width * modes[_i].height;
-	size_t frames = MAX((128 << 20) / frame_size, 12), size = frames * frame_size;
-	char *bytes = keep(malloc(size)), *path = temp_file("clip.yuyv", "");
-	double ours_ms[5], theirs_ms[5], reading_ms[5];
-
-	random_fill(bytes, size);
-	write_file(path, bytes, size);
-	for (size_t i = 0; i < ARRAY_SIZE(ours_ms); i++) {
-		ours_ms[i] = program_cpu_ms(WORDS(
-			built_path("camring"), "convert", "--backend=cpu", "-i", "format=yuyv",
-			"-i", text_printf("size=%s", sides), path, "/dev/null"));
-		theirs_ms[i] = program_cpu_ms(WORDS("ffmpeg", "-nostdin", "-y", "-f", "rawvideo",
-						    "-pix_fmt", "yuyv422", "-s", sides, "-i", path,
-						    "-sws_flags", "neighbor", "-pix_fmt", "rgb24",
-						    "-f", "rawvideo", "/dev/null"));
-		reading_ms[i] = program_cpu_ms(
-			WORDS("dd", text_printf("if=%s", path), "of=/dev/null", "bs=4M"));
-		ck_assert_double_gt(ours_ms[i], 0);
-	}
-
-	double each_ms = samples_median(ours_ms, ARRAY_SIZE(ours_ms)) / frames;
-
-	printf("camring convert, %s YUYV to rgb8 on the CPU: %.3f ms of CPU time a frame\n", sides,
-	       each_ms);
-	print_beside("ffmpeg", samples_median(theirs_ms, ARRAY_SIZE(ours_ms)) / frames, each_ms);
-	print_beside("dd, which only reads the file",
-		     samples_median(reading_ms, ARRAY_SIZE(ours_ms)) / frames, each_ms);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	tcase_add_loop_test(tests, cost_of_a_frame, 0, ARRAY_SIZE(modes));
 	tcase_add_test(tests, cost_of_rest);
 	tcase_add_test(tests, many_cameras_on_one_gpu);
-	tcase_add_loop_test(tests, converting_a_file, 0, ARRAY_SIZE(modes));
 }

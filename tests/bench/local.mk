@@ -38,15 +38,18 @@ tests/bench/move-bytes.o: tests/bench/move-bytes.cu
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) $(CUDA_GENCODE) $(NVCCFLAGS) -Xcompiler -fPIC -c -o $@ $<
 
 # These take no options. They run under check, for the tests' helpers and their clearing up.
-interface_benchmarks = tests/bench/bench-ring tests/bench/bench-daemon
+interface_benchmarks = tests/bench/bench-ring tests/bench/bench-daemon tests/bench/bench-convert
 EXTRA_PROGRAMS += $(interface_benchmarks)
 CLEANFILES += $(interface_benchmarks)
 tests_bench_bench_ring_SOURCES = tests/bench/iceoryx.c tests/bench/ring.c tests/bench/transport.h
 tests_bench_bench_ring_CFLAGS = $(AM_CFLAGS) $(ICEORYX_CFLAGS:-I%=-isystem %)
 tests_bench_bench_ring_LDADD = $(rig_libraries) $(ICEORYX_LIBS)
-tests_bench_bench_daemon_SOURCES = tests/bench/daemon.c
+tests_bench_bench_daemon_SOURCES = tests/bench/daemon.c tests/bench/programs.h
 tests_bench_bench_daemon_LDADD = $(daemon_test_libs)
 EXTRA_tests_bench_bench_daemon_DEPENDENCIES = camring camringd
+tests_bench_bench_convert_SOURCES = tests/bench/convert.c
+tests_bench_bench_convert_LDADD = $(daemon_test_libs)
+EXTRA_tests_bench_bench_convert_DEPENDENCIES = camring
 if HAVE_GSTREAMER
 interface_benchmarks += tests/bench/bench-gstreamer
 tests_bench_bench_gstreamer_SOURCES = tests/bench/gstreamer.c
