@@ -49,6 +49,7 @@ static int cpu_alloc([[maybe_unused]] struct camring_engine *engine,
 
 	if (!memory)
 		return error_set(error, -ENOMEM, "cannot allocate %zu bytes", size);
+	prefer_huge_pages(memory, size);
 	*out = memory;
 	return 0;
 }

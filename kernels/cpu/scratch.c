@@ -17,6 +17,13 @@ static uint8_t *aligned_up(uint8_t *address, size_t alignment)
 	return address + -(uintptr_t)address % alignment;
 }
 
+void prefer_huge_pages(void *memory, size_t bytes)
+{
+	if (bytes >= 2 * HUGE_PAGE)
+		madvise(aligned_up(memory, HUGE_PAGE), (bytes - HUGE_PAGE) & -HUGE_PAGE,
+			MADV_HUGEPAGE);
+}
+
 void *scratch_take(struct scratch *scratch, size_t bytes)
 {
 	/* calloc() leaves large blocks untouched, so one that is never needed costs no memory. */
@@ -27,9 +34,7 @@ void *scratch_take(struct scratch *scratch, size_t bytes)
 		return NULL;
 	}
 	/* A warp would otherwise miss the TLB at almost every pixel. */
-	if (bytes >= 2 * HUGE_PAGE)
-		madvise(aligned_up(block->bytes, HUGE_PAGE), (bytes - HUGE_PAGE) & -HUGE_PAGE,
-			MADV_HUGEPAGE);
+	prefer_huge_pages(block->bytes, bytes);
 	block->next = scratch->blocks;
 	scratch->blocks = block;
 	return aligned_up(block->bytes, ALIGNMENT);

@@ -23,3 +23,6 @@ static inline struct real_row real_row_from(const struct real_row *row, int x)
 	return (struct real_row){ { row->channel[0] + x, row->channel[1] + x, row->channel[2] + x,
 				    row->channel[3] + x } };
 }
+
+/* For any block from the heap. They cost fewer page faults, and fewer misses of the TLB. */
+void prefer_huge_pages(void *memory, size_t bytes);
