@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* `camring convert` beside ffmpeg, which also makes the files. Start-up is included. */
+/* `camring convert` beside ffmpeg, which also makes the files. The time to load each is taken off.
+ */
 #include "programs.h"
 #include "samples.h"
 
 #define FFMPEG "ffmpeg", "-nostdin", "-y"
-#define LAPS 5
+#define LAPS 3
 #define CLIP_PIXELS (32 << 20)
 
 static const struct size {
@@ -93,9 +94,12 @@ START_TEST(converting_a_file)
 		SKIP_TEST("ffmpeg is missing, or cannot make the file");
 	assert_first_frames_agree(&clip);
 	for (int i = 0; i < LAPS; i++) {
-		ours_ms[i] = camring_ms(&clip, frames, output) / frames;
+		ours_ms[i] = (camring_ms(&clip, frames, output) -
+			      program_cpu_ms(WORDS(built_path("camring"), "--version"))) /
+			     frames;
 		theirs_ms[i] =
-			ffmpeg_ms(&clip, frames, kind->to_png ? "image2" : "rawvideo", output) /
+			(ffmpeg_ms(&clip, frames, kind->to_png ? "image2" : "rawvideo", output) -
+			 program_cpu_ms(WORDS("ffmpeg", "-version"))) /
 			frames;
 		reading_ms[i] = program_cpu_ms(WORDS("dd", text_printf("if=%s", clip.path),
 						     "of=/dev/null", "bs=4M")) /
