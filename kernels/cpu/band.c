@@ -36,6 +36,8 @@ static void make_piece(struct band *band, const struct cpu_frame *frame, bool co
 		row_sampler_read(sampler, frame, y - plan->sampler.picture.y, piece);
 	if (!composed && plan->tone.enabled)
 		frame->stages->tone(plan, piece, count);
+	if (!composed && plan->effects.meaning == MEANS_FLOW)
+		frame->stages->paint_flow(plan, piece, count);
 	/* The last pixel of an odd row shares its chroma with itself. */
 	for (int channel = 0; count % 2 && channel < 3; channel++)
 		piece->channel[channel][count] = piece->channel[channel][count - 1];
@@ -127,9 +129,10 @@ static void pad(const struct band *band, const struct cpu_frame *frame, int x, i
 /* Whether row @y of the picture needs more than packing does to its samples. */
 static bool reshades(const struct band *band, const struct plan *plan, int y)
 {
-	const struct plan_effects *effects = &plan->effects;
+	enum meaning meaning = plan->effects.meaning;
 
-	return (effects->meaning != MEANS_COLOUR && !band->palette->pixels) || is_filtered(plan) ||
+	return meaning == MEANS_DEPTH || (meaning == MEANS_PALETTE && !band->palette->pixels) ||
+	       is_filtered(plan) ||
 	       row_sampler_coverage(&band->composer.sampler, y - plan->sampler.picture.y);
 }
 

@@ -5,6 +5,8 @@
 
 static struct channel_map map_for(const struct plan *plan, bool composed, int channel)
 {
+	const struct affine *colour =
+		plan->effects.meaning == MEANS_FLOW ? &plan->effects.encode : &plan->colour;
 	struct linear store = plan->store[channel];
 	struct channel_map map = { .source = channel };
 	float offset = 0;
@@ -16,11 +18,11 @@ static struct channel_map map_for(const struct plan *plan, bool composed, int ch
 		map.scale = store.scale;
 	} else {
 		for (int i = 0; i < 3; i++) {
-			map.gain[i] = plan->colour.row[channel][i] * store.scale;
+			map.gain[i] = colour->row[channel][i] * store.scale;
 			map.source = map.gain[i] != 0 ? i : map.source;
 		}
 		map.scale = map.gain[map.source];
-		offset = plan->colour.row[channel][3];
+		offset = colour->row[channel][3];
 	}
 	/* Conversion to an integer truncates. */
 	store.offset += sample_is_float(plan->out.sample) ? 0 : 0.5f;

@@ -213,6 +213,8 @@ struct cpu_stages {
 	/* Row @y of the picture. @coverage may be NULL for full. */
 	void (*shade_row)(const struct plan *plan, int y, const float *coverage,
 			  const struct real_row *row, int count);
+	/* Its first half for flow: RGB from 0 to 255, which packing then encodes. */
+	void (*paint_flow)(const struct plan *plan, const struct real_row *row, int count);
 	/* Of one channel, from the @rows around it. They may go a step past the ends of @between.
 	 */
 	void (*sobel_row)(const struct plan_filter *filter, const float *const *rows,

@@ -42,6 +42,13 @@ REAL_INLINE void palette_colour(const uint32_t *palette, real pixel[3])
 					  word_channel(after, channel), at - whole_to_real(index));
 }
 
+/* How white a stored vector is at rest. An unknown one is black. */
+REAL_INLINE real flow_white(const real pixel[2])
+{
+	return real_choose(real_abs(pixel[0]) + real_abs(pixel[1]) < UNKNOWN_FLOW, real_splat(255),
+			   real_splat(0));
+}
+
 /* White at rest. Towards full speed: red going right, then green and blue, clockwise by thirds. */
 REAL_INLINE void flow_colour(real white, real pixel[3])
 {
@@ -66,7 +73,7 @@ REAL_INLINE void shade(const struct plan *plan, enum meaning meaning, real x, re
 		       real pixel[4])
 {
 	const struct plan_effects *effects = &plan->effects;
-	real reach = real_abs(pixel[0]) + real_abs(pixel[1]);
+	real white = flow_white(pixel);
 
 	if (meaning != MEANS_COLOUR && effects->has_holes)
 		coverage = real_choose((pixel[0] > 0.0f) & (pixel[0] < FLOAT_INPUT_LIMIT), coverage,
@@ -82,9 +89,7 @@ REAL_INLINE void shade(const struct plan *plan, enum meaning meaning, real x, re
 		pixel[1] = linear_apply(effects->ray[1], y) * pixel[2];
 	} else if (meaning != MEANS_COLOUR) {
 		if (meaning == MEANS_FLOW)
-			flow_colour(
-				real_choose(reach < UNKNOWN_FLOW, real_splat(255), real_splat(0)),
-				pixel);
+			flow_colour(white, pixel);
 		else
 			palette_colour(effects->palette, pixel);
 		affine_apply(&effects->encode, pixel);

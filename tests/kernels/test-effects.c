@@ -226,9 +226,10 @@ START_TEST(holes_in_depth_get_the_pad_colour)
 }
 END_TEST
 
+static const struct ref_format flow = { "flow32f", REF_RGB, REF_FLOAT, 32, { "RG" } };
+
 START_TEST(flow_is_white_at_rest_and_coloured_by_its_direction)
 {
-	static const struct ref_format flow = { "flow32f", REF_RGB, REF_FLOAT, 32, { "RG" } };
 	static const double cases[][5] = {
 		{ 0, 0, 255, 255, 255 },     { 10, 0, 255, 0, 0 },	{ 99, 0, 255, 0, 0 },
 		{ 5, 0, 255, 127.5, 127.5 }, { -5, 8.6603, 0, 255, 0 }, { -5, -8.6603, 0, 0, 255 },
@@ -251,6 +252,36 @@ START_TEST(flow_is_white_at_rest_and_coloured_by_its_direction)
 		for (int i = 0; i < 3 * input->width; i++)
 			ck_assert_double_eq_tol(frame_get(output, 0, 0, i), cases[i / 3][2 + i % 3],
 						1);
+	}
+}
+END_TEST
+
+static const char *const flow_outputs[] = {
+	"bgra8",
+	"yuyv",
+	"rgb8 flip=both size=301x50 fit=letterbox pad=9,99,199",
+	"bgr16 rotate=90",
+	"rgba32f layout=chw pixel_range=0,255",
+	"nv12",
+};
+
+START_TEST(flow_has_the_same_colours_in_any_output)
+{
+	struct recipe painting = recipe_for("flow32f", "rgb32f colormap_range=0,10", 301, 35);
+	struct recipe converting = recipe_for("rgb32f", flow_outputs[_i], 301, 35);
+	struct recipe both = recipe_for("flow32f", flow_outputs[_i], 301, 35);
+	CAMRING_AUTO(frame) *input = frame_new(&flow, 301, 35, (struct frame_shape){});
+
+	recipe_add(&both, CAMRING_OUTPUT, "colormap_range=0,10");
+	for (int i = 0; i < 2 * 301 * 35; i++)
+		frame_put(input, 0, i % 35, i / 35, random_between(-12, 12));
+	for (size_t b = 0; b < backend_count(); b++) {
+		CAMRING_AUTO(frame) *painted = convert(backend_get(b), &painting, input);
+		CAMRING_AUTO(frame) *in_two = convert(backend_get(b), &converting, painted);
+		CAMRING_AUTO(frame) *in_one = convert(backend_get(b), &both, input);
+
+		ck_assert_msg(frame_difference(in_one, in_two) <= 1, "%s is off by %g",
+			      backend_get(b)->name, frame_difference(in_one, in_two));
 	}
 }
 END_TEST
@@ -335,5 +366,7 @@ void add_tests(TCase *tests)
 			    ARRAY_SIZE(windows));
 	tcase_add_test(tests, holes_in_depth_get_the_pad_colour);
 	tcase_add_test(tests, flow_is_white_at_rest_and_coloured_by_its_direction);
+	tcase_add_loop_test(tests, flow_has_the_same_colours_in_any_output, 0,
+			    ARRAY_SIZE(flow_outputs));
 	tcase_add_loop_test(tests, depth_becomes_points_in_metres, 0, ARRAY_SIZE(clouds));
 }

@@ -32,10 +32,25 @@ static void shade_row(const struct plan *plan, int y, const float *coverage,
 		shade_pixels(plan, MEANS_COLOUR, 3, y, NULL, *row, count);
 	else if (is_colour)
 		shade_pixels(plan, MEANS_COLOUR, 4, y, coverage, *row, count);
-	else if (plan->effects.meaning == MEANS_FLOW && !coverage && !plan->effects.has_holes)
-		shade_pixels(plan, MEANS_FLOW, 4, y, NULL, *row, count);
 	else
 		shade_pixels(plan, plan->effects.meaning, 4, y, coverage, *row, count);
+}
+
+static void paint_flow(const struct plan *plan, const struct real_row *shared_row, int count)
+{
+	const struct real_row row = *shared_row;
+	const float scale[2] = { plan->colour.row[0][0], plan->colour.row[1][1] };
+
+	for (int x = 0; x < count; x += REAL_LANES) {
+		real stored[2];
+
+		load_pixel(&row, x, 2, stored);
+
+		real pixel[3] = { stored[0] * scale[0], stored[1] * scale[1] };
+
+		flow_colour(flow_white(stored), pixel);
+		store_pixel(&row, x, 3, pixel);
+	}
 }
 
 static void cut_bytes(uint8_t cut, const uint8_t *from, uint8_t *to, size_t size)

@@ -16,8 +16,8 @@
 #define sample_bytes NULL
 #endif
 
-#define CPU_STAGES(name, supported)                                                      \
-	{ name,	    supported,	  STEP,		 convert_fixed, cut_bytes, unpack,       \
-	  tone,	    pack,	  unpack_mosaic, differences,	demosaic,  weighted_sum, \
-	  resample, sample_bytes, read_kept,	 shade_row,	sobel_row, box_move,     \
-	  box_row,  fill,	  repeat,	 blend }
+#define CPU_STAGES(name, supported)                                                       \
+	{ name,	    supported,	  STEP,		 convert_fixed, cut_bytes,  unpack,       \
+	  tone,	    pack,	  unpack_mosaic, differences,	demosaic,   weighted_sum, \
+	  resample, sample_bytes, read_kept,	 shade_row,	paint_flow, sobel_row,    \
+	  box_move, box_row,	  fill,		 repeat,	blend }
