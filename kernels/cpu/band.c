@@ -14,7 +14,7 @@ void band_init(struct band *band, const struct sampler_tables *tables,
 /* A plan can change between frames. */
 static void band_start(struct band *band, const struct plan *plan)
 {
-	composer_forget(&band->composer);
+	composer_forget(&band->composer, plan);
 	band->packing[false] = packing_for(plan, band->palette, false);
 	band->packing[true] = packing_for(plan, band->palette, true);
 }

@@ -16,8 +16,29 @@ void composer_init(struct composer *composer, const struct sampler_tables *table
 	composer->running = scratch_row(scratch, width);
 }
 
-void composer_forget(struct composer *composer)
+/* White in the samples, if shading would only divide by it, which a filter can do instead. */
+static float unshaded_white(const struct plan *plan)
 {
+	float white = plan->in.sample == SAMPLE_U8 ? UINT8_MAX : (float)plan->mask;
+
+	if (!plan->effects.filter.radius || plan->effects.meaning != MEANS_COLOUR ||
+	    plan->tone.enabled || plan->sampler.sampling != SAMPLING_NONE ||
+	    sample_is_float(plan->in.sample) || shaded_channels(plan) == 4)
+		return 0;
+	for (int i = 0; i < 4 * colour_channels(plan); i++)
+		if (fabsf(plan->colour.row[i / 4][i % 4] * white - (float)(i / 4 == i % 4)) > 1e-6f)
+			return 0;
+	return white;
+}
+
+void composer_forget(struct composer *composer, const struct plan *plan)
+{
+	float white = unshaded_white(plan);
+
+	composer->shades = white == 0;
+	composer->white = white ?: 1;
+	composer->filter = plan->effects.filter;
+	composer->filter.scale /= composer->white;
 	row_sampler_forget(&composer->sampler);
 	memset(composer->shaded_y, -1, sizeof(composer->shaded_y));
 	composer->running_y = -1;
@@ -32,8 +53,9 @@ static void shade_into(struct composer *composer, const struct cpu_frame *frame,
 	row_sampler_read(&composer->sampler, frame, y, out);
 	if (plan->tone.enabled)
 		frame->stages->tone(plan, out, plan->sampler.picture.width);
-	frame->stages->shade_row(plan, y, row_sampler_coverage(&composer->sampler, y), out,
-				 plan->sampler.picture.width);
+	if (composer->shades)
+		frame->stages->shade_row(plan, y, row_sampler_coverage(&composer->sampler, y), out,
+					 plan->sampler.picture.width);
 }
 
 /* Rows past the picture's edges are mirrored. */
@@ -54,7 +76,7 @@ static void sobel_into(struct composer *composer, const struct cpu_frame *frame,
 		       const struct real_row *out)
 {
 	const struct plan *plan = frame->plan;
-	const struct plan_filter *filter = &plan->effects.filter;
+	const struct plan_filter *filter = &composer->filter;
 	const float *rows[2 * MAX_FILTER_RADIUS + 1];
 
 	for (int channel = 0; channel < colour_channels(plan); channel++) {
@@ -83,10 +105,10 @@ static void box_into(struct composer *composer, const struct cpu_frame *frame, i
 		if (starts)
 			memset(columns, 0, width * sizeof(float));
 		for (int row = starts ? y - radius : y + radius; row <= y + radius; row++)
-			frame->stages->box_move(radius,
+			frame->stages->box_move(radius, (unsigned)composer->white,
 						shaded_row(composer, frame, row)->channel[channel],
 						leaving, columns, width);
-		frame->stages->box_row(&plan->effects.filter, columns, composer->between[1],
+		frame->stages->box_row(&composer->filter, columns, composer->between[1],
 				       out->channel[channel], width);
 	}
 	composer->running_y = y + 1;

@@ -10,6 +10,9 @@
 /* One for each thread. */
 struct composer {
 	struct row_sampler sampler;
+	bool shades;
+	float white; /* in the rows that the filter takes, whose scale allows for that */
+	struct plan_filter filter;
 	struct real_row shaded[KEPT_SHADED_ROWS(MAX_FILTER_RADIUS)]; /* for a filter */
 	int shaded_y[KEPT_SHADED_ROWS(MAX_FILTER_RADIUS)];
 	float *between[2];	 /* its two passes */
@@ -26,7 +29,7 @@ void composer_init(struct composer *composer, const struct sampler_tables *table
 		   const struct plan *plan, struct scratch *scratch);
 
 /* Before each pass over a frame. */
-void composer_forget(struct composer *composer);
+void composer_forget(struct composer *composer, const struct plan *plan);
 
 /* Channels from 0 to 1, in stored order. */
 void composer_make_row(struct composer *composer, const struct cpu_frame *frame, int y,

@@ -220,8 +220,8 @@ struct cpu_stages {
 	void (*sobel_row)(const struct plan_filter *filter, const float *const *rows,
 			  float *const between[2], float *out, int count);
 	/* Updates the sums down a box's @columns, from which box_row() makes a row. */
-	void (*box_move)(int radius, const float *entering, const float *leaving, float *columns,
-			 int count);
+	void (*box_move)(int radius, unsigned white, const float *entering, const float *leaving,
+			 float *columns, int count);
 	void (*box_row)(const struct plan_filter *filter, const float *columns, float *between,
 			float *out, int count);
 	void (*fill)(const float colour[4], const struct real_row *out, int count);

@@ -67,6 +67,26 @@ START_TEST(filters_match_the_reference)
 }
 END_TEST
 
+/* The CPU filters these as they are stored, and scales them afterwards. */
+START_TEST(filters_on_unconverted_samples_match_the_reference)
+{
+	static const char *const pairs[][2] = { { "gray8", "gray8" },	 { "gray10p", "gray16" },
+						{ "gray16", "gray32f" }, { "rgb8", "rgb8" },
+						{ "bgra8", "bgr8" },	 { "rgb16", "rgba16" } };
+	static const char *const filters[] = { "box", "box filter_radius=4", "box filter_radius=8",
+					       "box threshold=0.47", "sobel filter_scale=0.3" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(pairs) * ARRAY_SIZE(filters); i++) {
+		const char *const *pair = pairs[i / ARRAY_SIZE(filters)];
+		struct recipe recipe = recipe_for(pair[0], pair[1], 60 + random_below(80), 25);
+
+		recipe_add(&recipe, OUT, "filter=%s", filters[i % ARRAY_SIZE(filters)]);
+		trial_run_random(&recipe);
+	}
+	trials_finish("unconverted samples");
+}
+END_TEST
+
 /* A box keeps running sums down the picture, and sums a wide one in fours. */
 START_TEST(boxes_of_every_radius_match_the_reference)
 {
@@ -356,6 +376,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, filters_match_the_reference);
+	tcase_add_test(tests, filters_on_unconverted_samples_match_the_reference);
 	tcase_add_test(tests, boxes_of_every_radius_match_the_reference);
 	tcase_add_test(tests, a_box_leaves_no_trace_in_the_black_below_a_picture);
 	tcase_add_loop_test(tests, a_threshold_cuts_between_the_right_two_samples, 0,

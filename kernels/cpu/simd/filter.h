@@ -61,11 +61,12 @@ static void sobel_row(const struct plan_filter *filter, const float *const *rows
 		sobel_passes(*filter, filter->radius, rows, between[0], between[1], out, count);
 }
 
-static void box_move(int radius, const float *entering, const float *leaving, float *columns,
-		     int count)
+static void box_move(int radius, unsigned white, const float *entering, const float *leaving,
+		     float *columns, int count)
 {
-	/* Adding it rounds values of 0..1 so that a column's sum is exact, and never drifts. */
-	const float power_of_two = (float)(0x80000000u >> __builtin_clz(2 * radius + 1));
+	/* Adding it rounds values up to @white so that a column's sum is exact, and never drifts.
+	 */
+	const float power_of_two = (float)(0x80000000u >> __builtin_clz((2 * radius + 1) * white));
 
 	for (int x = 0; x < count; x += REAL_LANES)
 		STORE(columns + x,
@@ -85,6 +86,19 @@ INLINE void add_steps(const float *from, int terms, ptrdiff_t pitch, real sum[ST
 	}
 }
 
+/* Each lane and the three after it. Moves within groups are quicker than unaligned loads. */
+INLINE real sums_of_four(const float *from)
+{
+	const real first = LOAD(real, from), next = LOAD(real, from + 4);
+	real term[4];
+
+	UNROLLED
+	for (int i = 0; i < 4; i++)
+		term[i] = PICK(first, next,
+			       REAL_INDEX + i + (REAL_INDEX % 4 + i) / 4 * (REAL_LANES - 4));
+	return (term[0] + term[1]) + (term[2] + term[3]);
+}
+
 static void box_row(const struct plan_filter *filter, const float *columns, float *four_columns,
 		    float *out, int count)
 {
@@ -97,9 +111,7 @@ static void box_row(const struct plan_filter *filter, const float *columns, floa
 	const float *left = columns - filter->radius;
 
 	for (int x = 0; fours && x < count + side; x += REAL_LANES)
-		STORE(four_columns + x,
-		      (LOAD(real, left + x) + LOAD(real, left + x + 1)) +
-			      (LOAD(real, left + x + 2) + LOAD(real, left + x + 3)));
+		STORE(four_columns + x, sums_of_four(left + x));
 	for (int x = 0; x < count; x += STEP) {
 		real sum[STEP_VECTORS] = { -(real){}, -(real){}, -(real){}, -(real){} };
 
