@@ -55,6 +55,13 @@ static double ffmpeg_ms(const struct clip *clip, int frames, const char *contain
 			: WORDS(FFMPEG, "-i", clip->path, TO_RGB(frames, container, output)));
 }
 
+/* @idle only loads the program. */
+static double once_loaded(double whole_ms, const char *const *idle)
+{
+	ck_assert_msg(whole_ms > 0, "%s failed", idle[0]);
+	return whole_ms - program_cpu_ms(idle);
+}
+
 static void assert_first_frames_agree(const struct clip *clip)
 {
 	const char *ours = temp_file("ours.rgb", ""), *theirs = temp_file("theirs.rgb", ""),
@@ -94,17 +101,16 @@ START_TEST(converting_a_file)
 		SKIP_TEST("ffmpeg is missing, or cannot make the file");
 	assert_first_frames_agree(&clip);
 	for (int i = 0; i < LAPS; i++) {
-		ours_ms[i] = (camring_ms(&clip, frames, output) -
-			      program_cpu_ms(WORDS(built_path("camring"), "--version"))) /
+		ours_ms[i] = once_loaded(camring_ms(&clip, frames, output),
+					 WORDS(built_path("camring"), "--version")) /
 			     frames;
-		theirs_ms[i] =
-			(ffmpeg_ms(&clip, frames, kind->to_png ? "image2" : "rawvideo", output) -
-			 program_cpu_ms(WORDS("ffmpeg", "-version"))) /
-			frames;
+		theirs_ms[i] = once_loaded(ffmpeg_ms(&clip, frames,
+						     kind->to_png ? "image2" : "rawvideo", output),
+					   WORDS("ffmpeg", "-version")) /
+			       frames;
 		reading_ms[i] = program_cpu_ms(WORDS("dd", text_printf("if=%s", clip.path),
 						     "of=/dev/null", "bs=4M")) /
 				frames;
-		ck_assert_double_gt(ours_ms[i], 0);
 	}
 
 	double each_ms = samples_median(ours_ms, LAPS);
