@@ -51,7 +51,8 @@ CAMRING_INLINE float camring_taps_overlap(struct camring_taps taps, int pixel)
 
 CAMRING_INLINE int camring_clamp_index(int index, int first, int last)
 {
-	return index < first ? first : index > last ? last : index;
+	index = index < last ? index : last;
+	return index > first ? index : first;
 }
 
 /* One plane of interleaved uint8_t, uint16_t or float samples. */

@@ -54,6 +54,8 @@ libkernels_la_SOURCES = \
 	kernels/cpu/turn.h \
 	kernels/cpu/workers.c \
 	kernels/cpu/workers.h \
+	kernels/cuda/bands.c \
+	kernels/cuda/bands.h \
 	kernels/cuda/context.c \
 	kernels/cuda/context.h \
 	kernels/cuda/cuda-backend.c \
@@ -125,6 +127,7 @@ EXTRA_libcamring_kernels_la_DEPENDENCIES = kernels/camring-kernels.map
 pkgconfig_DATA += kernels/camring-kernels.pc
 
 cuda_sources = \
+	kernels/cuda/device/batch.cuh \
 	kernels/cuda/device/canvas.cuh \
 	kernels/cuda/device/compose.cuh \
 	kernels/cuda/device/finish.cuh \
@@ -135,6 +138,7 @@ cuda_sources = \
 	kernels/cuda/device/pixels.cuh \
 	kernels/cuda/device/quality.cuh \
 	kernels/cuda/device/real.cuh \
+	kernels/cuda/device/scatter.cuh \
 	kernels/cuda/device/tensor.cuh \
 	kernels/cuda/device/tile.cuh \
 	kernels/cuda/device/transfer.cuh

@@ -12,8 +12,9 @@ struct cuda_engine {
 	CUcontext context;
 	CUmodule module;
 	CUstream own_stream, stream;
+	CUstream upload_stream;
 	CUstream side_stream; /* takes every other band of a frame */
-	CUevent side_done, finished;
+	CUevent handover, finished;
 	bool callers_stream;	/* runs do not wait */
 	bool slow_runs;		/* the last wait outlasted a spin */
 	int block_shared_bytes; /* the most that one block can have */

@@ -14,8 +14,10 @@ static void release_objects(const struct cuda_engine *cuda)
 	CUDA_ENTER(cuda, err, NULL);
 	if (cuda->finished)
 		cuda->driver->cuEventDestroy(cuda->finished);
-	if (cuda->side_done)
-		cuda->driver->cuEventDestroy(cuda->side_done);
+	if (cuda->handover)
+		cuda->driver->cuEventDestroy(cuda->handover);
+	if (cuda->upload_stream)
+		cuda->driver->cuStreamDestroy(cuda->upload_stream);
 	if (cuda->side_stream)
 		cuda->driver->cuStreamDestroy(cuda->side_stream);
 	if (cuda->own_stream)
@@ -108,8 +110,9 @@ static int create_streams(struct cuda_engine *cuda, struct camring_error *error)
 	int err = CUDA_CALL(cuda, error, cuStreamCreate, &cuda->own_stream, apart);
 
 	cuda->stream = cuda->own_stream;
+	err = err ?: CUDA_CALL(cuda, error, cuStreamCreate, &cuda->upload_stream, apart);
 	err = err ?: CUDA_CALL(cuda, error, cuStreamCreate, &cuda->side_stream, apart);
-	err = err ?: CUDA_CALL(cuda, error, cuEventCreate, &cuda->side_done, untimed);
+	err = err ?: CUDA_CALL(cuda, error, cuEventCreate, &cuda->handover, untimed);
 	return err ?: CUDA_CALL(cuda, error, cuEventCreate, &cuda->finished, sleeps);
 }
 

@@ -7,7 +7,7 @@
 #define BLOCK_THREADS 256
 #define MOST_STATIC_SHARED_BYTES (48 * 1024)
 
-/* The tile kernels only convert, and a block takes one tile at a time. */
+/* The tile kernels leave pixels in their places, and a block takes one tile at a time. */
 #define TILE_WIDTH 128
 #define TILE_HEIGHT 32
 
@@ -49,11 +49,19 @@ struct device_image {
 	bool aligned; /* every row starts on 16 bytes, and the width is a multiple of 8 */
 };
 
-/* Every kernel's one argument. A grid covers the output, unless its kernel loops. */
+/* How a composing kernel gets a pixel: one number to switch on. */
+enum reading { READING_PIXELS, READING_MOSAIC, READING_LUMA, READING_WORDS, READINGS };
+#define READER(reading, storage) ((storage) * READINGS + READING_##reading)
+
+/* Every kernel's one argument. */
 struct launch {
 	struct plan plan;
 	struct device_image input, output;
-	int top, bottom;	     /* the rows that a tile kernel converts; @top starts a tile */
+	/* Of the output. It starts a tile, and the grid covers it, unless its kernel loops. */
+	struct rectangle area;
+	/* The rest is for the composing kernels. */
+	struct rectangle plain; /* tiles that start here need only sampling and the colour map */
+	int reader;
 	bool scatters;		     /* as route_scatters() */
 	int part_width, part_height; /* of the output, for a block of tensor_from_quality */
 };
@@ -69,7 +77,7 @@ SHARED_INLINE enum walk walk_of(const struct plan_sampler *sampler)
 }
 
 /* What a tile kernel does besides the colour map. A tone stage here has a curve. */
-enum shading { SHADING_PLAIN, SHADING_TONE, SHADING_PALETTE, SHADING_SOBEL };
+enum shading { SHADING_PLAIN, SHADING_TONE, SHADING_PALETTE, SHADING_FLOW, SHADING_SOBEL };
 
 /*
  * The paths that get a kernel of their own, with every switch settled when it is compiled:
@@ -100,6 +108,7 @@ enum shading { SHADING_PLAIN, SHADING_TONE, SHADING_PALETTE, SHADING_SOBEL };
 	X(PIXELS, PLAIN, TRIPLE, U8, PLANAR, U8) \
 	X(PIXELS, PALETTE, MONO, U8, TRIPLE, U8) \
 	X(PIXELS, PALETTE, MONO, U16, TRIPLE, U8) \
+	X(PIXELS, FLOW, DUO, F32, TRIPLE, U8) \
 	X(PIXELS, SOBEL, MONO, U8, MONO, U8) \
 	X(PIXELS, SOBEL, MONO, U16, MONO, U8)
 
@@ -110,11 +119,12 @@ enum shading { SHADING_PLAIN, SHADING_TONE, SHADING_PALETTE, SHADING_SOBEL };
  */
 #define HOT_COMPOSE_STYLES(X) \
 	X(ROWS, LINEAR, 0, 4, 4) X(ROWS, LINEAR, 1, 4, 4) X(ROWS, CUBIC, 0, 4, 4) X(ROWS, AREA, 0, 2, 4) \
-	X(COLUMNS, LINEAR, 0, 4, 6) X(WARP, LINEAR, 0, 4, 4) X(WARP, AREA, 0, 2, 4)
+	X(COLUMNS, LINEAR, 0, 4, 6) X(WARP, LINEAR, 0, 4, 4) X(WARP, CUBIC, 0, 2, 4) X(WARP, AREA, 0, 2, 4)
 #define HOT_COMPOSE_INPUTS(X) YUV8_STORAGES(X) X(MONO, U8) X(MONO, U16) X(TRIPLE, U8) X(TRIPLE, U16) X(QUAD, U8)
+#define HOT_COMPOSE_WORDS(X) X(YUYV, U8) X(UYVY, U8) X(TRIPLE, U8) X(QUAD, U8)
 #define HOT_COMPOSE_MOSAICS(X) X(MONO, U8) X(MONO, U16)
 #define HOT_COMPOSE_OUTPUTS(X) \
-	X(MONO, U8) X(TRIPLE, U8) X(QUAD, U8) X(SEMIPLANAR, U8) X(TRIPLE, F32)
+	X(MONO, U8) X(MONO, U16) X(TRIPLE, U8) X(QUAD, U8) X(SEMIPLANAR, U8) X(TRIPLE, F32)
 /* clang-format on */
 
 #define TILE_KERNEL(source, shading, in, in_sample, out, out_sample) \

@@ -51,7 +51,7 @@ int passes_prepare(struct cuda_engine *cuda, struct passes *passes, const struct
 	enum route route = route_of(plan);
 	int err = 0;
 
-	if (passes->prepared && passes->route == route)
+	if (passes->prepared && passes->has_sprites == (plan->effects.sprites > 0))
 		return 0;
 	if (route != ROUTE_TILES &&
 	    compose_shared_bytes(plan->effects.filter.radius) > (size_t)cuda->block_shared_bytes)
@@ -75,6 +75,7 @@ int passes_prepare(struct cuda_engine *cuda, struct passes *passes, const struct
 				  &passes->compose, error);
 	}
 	passes->prepared = err == 0;
+	passes->has_sprites = plan->effects.sprites > 0;
 	passes->route = route;
 	return err;
 }
@@ -107,31 +108,31 @@ static void recut_rows(struct launch *launch)
 	    width = MIN(pixels & -pixels, 8 * TILE_WIDTH);
 
 	if (plan->in.width % TILE_WIDTH == 0 || width < TILE_WIDTH || route_overlaps(plan) ||
-	    launch->bottom - launch->top < plan->in.height ||
+	    plan->effects.sprites || launch->area.height < plan->in.height ||
 	    !is_one_run(&plan->in, &launch->input) || !is_one_run(&plan->out, &launch->output))
 		return;
-	launch->bottom = pixels / width;
-	recut_side(&plan->in, &launch->input, width, launch->bottom);
-	recut_side(&plan->out, &launch->output, width, launch->bottom);
-	plan->sampler.picture = (struct rectangle){ 0, 0, width, launch->bottom };
+	launch->area = plan->sampler.picture = (struct rectangle){ 0, 0, width, pixels / width };
+	recut_side(&plan->in, &launch->input, width, pixels / width);
+	recut_side(&plan->out, &launch->output, width, pixels / width);
 }
 
-int work_convert(const struct work *work, CUstream stream, int top, int bottom,
+int work_convert(const struct work *work, CUstream stream, struct band band,
 		 struct camring_error *error)
 {
 	const struct passes *passes = work->passes;
 	bool last = passes->route == ROUTE_TILES;
+	struct rectangle area = band_tiles(work->plan, band);
 
-	if (route_gathers(work->plan))
+	if (route_gathers(work->plan) || !area.height)
 		return 0;
 
 	struct launch launch = { route_tile_plan(work->plan), work->input->located,
-				 (last ? work->output : &passes->between)->located, top, bottom };
+				 (last ? work->output : &passes->between)->located, area };
 
 	recut_rows(&launch);
 
-	int columns = DIV_ROUND_UP(launch.plan.in.width, TILE_WIDTH);
-	int rows = DIV_ROUND_UP(launch.bottom - top, TILE_HEIGHT);
+	int columns = DIV_ROUND_UP(launch.area.width, TILE_WIDTH);
+	int rows = DIV_ROUND_UP(launch.area.height, TILE_HEIGHT);
 	/*
 	 * Across PCIe, a grid that fills the GPU reads everything and then writes everything. Few
 	 * blocks at a time keep both directions busy.
@@ -146,19 +147,22 @@ int work_convert(const struct work *work, CUstream stream, int top, int bottom,
 			 stream, (void *[]){ &launch }, NULL);
 }
 
-int work_compose(const struct work *work, struct camring_error *error)
+int work_compose(const struct work *work, CUstream stream, struct band band,
+		 struct camring_error *error)
 {
 	const struct passes *passes = work->passes;
 	const struct compose_kernel *kernel = &passes->compose_kernel;
-	const struct plan_side *out = &work->plan->out;
 
 	if (passes->route == ROUTE_TILES)
 		return 0;
 
+	struct plan plan = route_compose_plan(work->plan);
 	struct launch launch = {
-		route_compose_plan(work->plan),
+		plan,
 		(route_gathers(work->plan) ? work->input : &passes->between)->located,
 		work->output->located,
+		.area = band_composed(&plan, kernel, band),
+		.plain = route_plain_corners(&plan, kernel),
 		.scatters = route_scatters(work->plan, work->output->place == PLACE_DEVICE),
 		.part_width = kernel->width,
 		.part_height = kernel->height
@@ -167,8 +171,11 @@ int work_compose(const struct work *work, struct camring_error *error)
 	size_t shared_bytes =
 		launch.scatters && passes->route != ROUTE_TENSOR ? 0 : kernel->shared_bytes;
 
+	launch.reader = route_reader(&plan, kernel, &launch.input);
+	if (!launch.area.width || !launch.area.height)
+		return 0;
 	return CUDA_CALL(work->cuda, error, cuLaunchKernel, passes->compose,
-			 DIV_ROUND_UP(out->width, kernel->width),
-			 DIV_ROUND_UP(out->height, kernel->height), 1, BLOCK_THREADS, 1, 1,
-			 shared_bytes, work->cuda->stream, (void *[]){ &launch }, NULL);
+			 DIV_ROUND_UP(launch.area.width, kernel->width),
+			 DIV_ROUND_UP(launch.area.height, kernel->height), 1, BLOCK_THREADS, 1, 1,
+			 shared_bytes, stream, (void *[]){ &launch }, NULL);
 }

@@ -2,8 +2,8 @@
 /* Launching a plan's kernels. */
 #pragma once
 
+#include "cuda/bands.h"
 #include "cuda/memory.h"
-#include "cuda/route.h"
 
 /* A frame as kernels and copies each address it. */
 struct frame {
@@ -21,7 +21,7 @@ int frame_stage(struct cuda_engine *cuda, const struct plan_side *side,
 
 /* All zero at first. Free the first plane of @demosaiced. */
 struct passes {
-	bool prepared;
+	bool prepared, has_sprites;
 	enum route route;
 	struct tile_kernel tile_kernel;
 	struct compose_kernel compose_kernel;
@@ -42,9 +42,8 @@ struct work {
 	const struct frame *input, *output;
 };
 
-/* Queues the tile kernel, if there is one, for rows @top, which starts a tile, up to @bottom. */
-int work_convert(const struct work *work, CUstream stream, int top, int bottom,
+/* Each queues its kernel, if the plan has one, for the output that @band makes possible. */
+int work_convert(const struct work *work, CUstream stream, struct band band,
 		 struct camring_error *error);
-
-/* Queues the composing kernel, if there is one, on the engine's stream. */
-int work_compose(const struct work *work, struct camring_error *error);
+int work_compose(const struct work *work, CUstream stream, struct band band,
+		 struct camring_error *error);

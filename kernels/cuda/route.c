@@ -63,7 +63,8 @@ static const struct hot_path *hot_conversion(const struct plan *plan)
 	const struct hot_path *hot = find_hot_path(
 		plan, plan->tone.enabled ? SHADING_TONE : SHADING_PLAIN, side_class(&plan->in));
 
-	if (!hot || plan->tone.enabled != plan->tone.curved || plan->keeps_alpha)
+	if (!hot || plan->tone.enabled != plan->tone.curved || plan->keeps_alpha ||
+	    plan->effects.sprites)
 		return NULL;
 	return !HOT_PATH_KEEPS_COLOURS(hot->source, hot->out) || keeps_colours(&plan->colour)
 		       ? hot
@@ -79,7 +80,8 @@ static struct plan_side gray_side(const struct plan_side *side)
 				   side->height, 1 };
 }
 
-/* The tile kernel that does all of a plan's effects, which it takes from gray or luma alone. */
+/* The tile kernel that does all of a plan's effects, which it takes from flow, gray or luma alone.
+ */
 static const struct hot_path *hot_effect(const struct plan *plan)
 {
 	const struct plan_effects *effects = &plan->effects;
@@ -89,8 +91,12 @@ static const struct hot_path *hot_effect(const struct plan *plan)
 			(arrangement_is_subsampled(plan->in.arrangement) &&
 			 plan->colour.row[0][1] == 0 && plan->colour.row[0][2] == 0);
 
-	if (!has_gray || plan->sampler.sampling != SAMPLING_NONE || plan_is_padded(plan) ||
-	    plan->tone.enabled || effects->sprites)
+	if (plan->sampler.sampling != SAMPLING_NONE || plan_is_padded(plan) || plan->tone.enabled ||
+	    effects->sprites)
+		return NULL;
+	if (effects->meaning == MEANS_FLOW && !filter->radius && !filter->thresholds)
+		return find_hot_path(plan, SHADING_FLOW, side_class(&plan->in));
+	if (!has_gray)
 		return NULL;
 	if (effects->meaning == MEANS_PALETTE && !filter->radius && !filter->thresholds)
 		return find_hot_path(plan, SHADING_PALETTE, side_class(&gray));
@@ -132,13 +138,20 @@ static struct compose_kernel tensor_kernel(const struct plan_sampler *sampler)
 					TENSOR_SHARED_BYTES };
 }
 
+/* All but the general kernel take pixels two at a time, each way. */
+static bool has_pairs(const struct plan_sampler *sampler)
+{
+	return sampler->x.last > sampler->x.first && sampler->y.last > sampler->y.first;
+}
+
 enum route route_of(const struct plan *plan)
 {
-	if ((plan_only_converts(plan) && !plan->effects.sprites) || hot_effect(plan))
+	if (plan_only_converts(plan) || hot_effect(plan))
 		return ROUTE_TILES;
 	if (plan->source != SOURCE_QUALITY)
 		return ROUTE_COMPOSE;
-	if (!stores_tensor(plan) || plan->sampler.sampling == SAMPLING_WARP)
+	if (!stores_tensor(plan) || plan->sampler.sampling == SAMPLING_WARP ||
+	    !has_pairs(&plan->sampler))
 		return ROUTE_TILES_THEN_COMPOSE;
 
 	struct compose_kernel tensor = tensor_kernel(&plan->sampler);
@@ -231,20 +244,26 @@ static struct plan from_gray(const struct plan *plan)
 	return gray;
 }
 
+static struct plan with_saturated_pad(struct plan plan)
+{
+	for (int i = 0; i < 4 && plan.effects.meaning != MEANS_DEPTH; i++)
+		plan.effects.pad[i] = CLAMP(plan.effects.pad[i], 0, 1);
+	return plan;
+}
+
 struct plan route_tile_plan(const struct plan *plan)
 {
 	if (route_of(plan) == ROUTE_TILES_THEN_COMPOSE)
 		return demosaic_alone(plan);
-	return hot_effect(plan) ? from_gray(plan) : *plan;
+	return with_saturated_pad(
+		hot_effect(plan) && plan->effects.meaning != MEANS_FLOW ? from_gray(plan) : *plan);
 }
 
 struct plan route_compose_plan(const struct plan *plan)
 {
-	struct plan rest = *plan;
+	struct plan rest = with_saturated_pad(*plan);
 	struct affine *first_map = rest.tone.enabled ? &rest.tone.matrix : &rest.colour;
 
-	for (int i = 0; i < 4 && plan->effects.meaning != MEANS_DEPTH; i++)
-		rest.effects.pad[i] = CLAMP(plan->effects.pad[i], 0, 1);
 	if (route_of(plan) != ROUTE_TILES_THEN_COMPOSE)
 		return rest;
 	rest.in = demosaiced_side(plan);
@@ -270,7 +289,8 @@ static const struct hot_style *find_hot_style(const struct plan *plan)
 	const struct plan_sampler *sampler = &plan->sampler;
 	bool filters = plan->effects.filter.radius;
 
-	if (!composes_hot_from(plan->source != SOURCE_PIXELS, side_class(&plan->in)) ||
+	if (!has_pairs(sampler) ||
+	    !composes_hot_from(plan->source != SOURCE_PIXELS, side_class(&plan->in)) ||
 	    !(stores_tensor(plan) || composes_hot_to(side_class(&plan->out))))
 		return NULL;
 	for (const struct hot_style *hot = hot_styles; hot < hot_styles + ARRAY_SIZE(hot_styles);
@@ -294,5 +314,38 @@ struct compose_kernel route_compose_kernel(const struct plan *plan)
 
 	return (struct compose_kernel){ hot ? hot->name : "compose_any", TILE_WIDTH,
 					compose_rows(radius, hot ? hot->batch : 1),
-					compose_shared_bytes(radius) };
+					compose_shared_bytes(radius), hot };
+}
+
+int route_reader(const struct plan *plan, const struct compose_kernel *kernel,
+		 const struct device_image *input)
+{
+	int storage = side_class(&plan->in);
+	bool whole_words = ((uintptr_t)input->data[0] | input->stride[0] |
+			    side_bytes(&plan->in, 0, plan->in.width)) %
+				   4 ==
+			   0;
+
+	if (plan->source != SOURCE_PIXELS)
+		return READER(MOSAIC, storage);
+	if (plan->first_plane_only)
+		return READER(PIXELS, STORAGE_CLASS(ARRANGE_MONO, plan->in.sample));
+	if (plan_takes_luma_alone(plan))
+		return READER(LUMA, storage);
+	if (kernel->hot && whole_words && plan->sampler.interpolation != INTERPOLATION_NEAREST &&
+	    (false HOT_COMPOSE_WORDS(OR_IS_CLASS)))
+		return READER(WORDS, storage);
+	return READER(PIXELS, storage);
+}
+
+struct rectangle route_plain_corners(const struct plan *plan, const struct compose_kernel *kernel)
+{
+	const struct rectangle *picture = &plan->sampler.picture;
+
+	if (plan->tone.enabled || plan->keeps_alpha || plan->effects.meaning != MEANS_COLOUR ||
+	    plan->effects.filter.thresholds || plan->effects.sprites)
+		return (struct rectangle){};
+	return (struct rectangle){ picture->x, picture->y,
+				   MAX(picture->width - kernel->width + 1, 0),
+				   MAX(picture->height - kernel->height + 1, 0) };
 }

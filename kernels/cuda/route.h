@@ -11,7 +11,6 @@ enum route {
 	ROUTE_TILES_THEN_COMPOSE, /* the quality demosaic first, into device memory */
 };
 
-/* Sprites can change it between frames. */
 enum route route_of(const struct plan *plan);
 
 /* Whether the plan reads its input at random, a sample at a time, so that those must be aligned. */
@@ -39,7 +38,13 @@ struct compose_kernel {
 	const char *name;
 	int width, height; /* of the output, for each block */
 	size_t shared_bytes;
+	bool hot;
 };
 
 struct tile_kernel route_tile_kernel(const struct plan *plan);
 struct compose_kernel route_compose_kernel(const struct plan *plan);
+
+/* A launch's @reader and @plain, from the composing kernel's plan. */
+int route_reader(const struct plan *plan, const struct compose_kernel *kernel,
+		 const struct device_image *input);
+struct rectangle route_plain_corners(const struct plan *plan, const struct compose_kernel *kernel);

@@ -5,9 +5,6 @@
 
 #include "cuda/passes.h"
 
-/* A band costs a few microseconds, in which this much crosses PCIe. */
-#define BAND_COST_BYTES (256 << 10)
-
 struct cuda_pipeline {
 	struct passes passes;
 	/* In device memory, from the first frame that needs them. */
@@ -25,9 +22,6 @@ int cuda_prepare(struct camring_pipeline *pipeline, struct camring_error *error)
 	if (!gpu)
 		return error_set(error, -ENOMEM, "out of memory");
 	CUDA_ENTER(cuda, err, error);
-	/* The side stream does not wait for the palette's upload. */
-	if (err == 0 && pipeline->plan.effects.palette && !cuda->callers_stream)
-		err = cuda_wait(cuda, error);
 	return err ?: passes_prepare(cuda, &gpu->passes, &pipeline->plan, error);
 }
 
@@ -114,7 +108,7 @@ static int start_job(const struct run *run, const struct camring_job *job,
 	return err;
 }
 
-static int convert_rows(const struct run *run, CUstream stream, int top, int bottom,
+static int convert_band(const struct run *run, CUstream stream, struct band band,
 			struct camring_error *error)
 {
 	int err = 0;
@@ -125,9 +119,11 @@ static int convert_rows(const struct run *run, CUstream stream, int top, int bot
 
 		if (job->pipeline->native)
 			err = image_copy(run->cuda, stream, run->side, &job->output,
-					 run->input.image, top, bottom, error);
+					 run->input.image, band.top, band.bottom, error);
+		else if (route_gathers(work.plan))
+			err = work_compose(&work, stream, band, error);
 		else
-			err = work_convert(&work, stream, top, bottom, error);
+			err = work_convert(&work, stream, band, error);
 	}
 	return err;
 }
@@ -136,7 +132,10 @@ static int finish_job(const struct run *run, const struct camring_job *job,
 		      struct camring_error *error)
 {
 	struct work work = work_of(run, job);
-	int err = work_compose(&work, error);
+	int err = work.passes->route == ROUTE_TILES_THEN_COMPOSE
+			  ? work_compose(&work, run->cuda->stream,
+					 (struct band){ 0, run->side->height }, error)
+			  : 0;
 
 	if (err == 0 && work.output->image != &job->output)
 		err = image_copy(run->cuda, run->cuda->stream, &work.plan->out, &job->output,
@@ -144,17 +143,11 @@ static int finish_job(const struct run *run, const struct camring_job *job,
 	return err;
 }
 
-/*
- * In how many bands to upload mapped memory, so that PCIe carries results out while the rest comes
- * in. The square root balances the wait for the first band against the cost of each.
- */
-static int band_count(const struct cuda_engine *cuda, const struct plan *plan)
+static bool takes_bands(const struct cuda_engine *cuda, const struct plan *plan)
 {
-	size_t bytes = side_bytes(&plan->in, 0, plan->in.width) * plan->in.height;
-
-	if (route_gathers(plan) || cuda->integrated || cuda->callers_stream)
-		return 1;
-	return MAX((int)sqrt((double)bytes / BAND_COST_BYTES), 1);
+	return !cuda->integrated && !cuda->callers_stream &&
+	       !(route_gathers(plan) && plan->sampler.sampling == SAMPLING_WARP) &&
+	       banding_for(&plan->in, 0, false).count > 1;
 }
 
 /*
@@ -169,13 +162,17 @@ bool cuda_uploads(const struct camring_pipeline *pipeline)
 
 	if (route_gathers(plan))
 		return cuda->integrated || !route_skims(plan);
-	return route_overlaps(plan) && band_count(cuda, plan) > 1;
+	/* CUDA copies from host to host on the calling thread, and far more slowly. */
+	return (route_overlaps(plan) || pipeline->native) && takes_bands(cuda, plan);
 }
 
 static bool job_needs_upload(const struct run *run, const struct camring_pipeline *pipeline)
 {
+	const struct cuda_pipeline *gpu = pipeline->prepared;
+
 	if (pipeline->native)
-		return false;
+		return run->input.place == PLACE_MAPPED && gpu->output.place == PLACE_MAPPED &&
+		       cuda_uploads(pipeline);
 	if (run->input.place == PLACE_UNREACHABLE ||
 	    (route_gathers(&pipeline->plan) &&
 	     !samples_are_aligned(run->side, &run->input.located)))
@@ -191,39 +188,82 @@ static bool needs_upload(const struct run *run)
 	return false;
 }
 
-/* Bands take turns on two streams, and each brings the rows around it that a demosaic reads. */
+/* What is queued on @later from now on waits for what is on @earlier. */
+static int hand_over(const struct cuda_engine *cuda, CUstream earlier, CUstream later,
+		     struct camring_error *error)
+{
+	return CUDA_CALL(cuda, error, cuEventRecord, cuda->handover, earlier)
+		       ?: CUDA_CALL(cuda, error, cuStreamWaitEvent, later, cuda->handover, 0);
+}
+
+static struct banding banding_of(const struct run *run)
+{
+	size_t written_bytes = 0;
+	bool banded = false, overlaps = false;
+
+	for (const struct camring_job *job = run->jobs; job < run->jobs + run->count; job++) {
+		const struct plan *plan = &job->pipeline->plan;
+
+		written_bytes += side_total_bytes(&plan->out);
+		banded |= takes_bands(run->cuda, plan);
+		overlaps |= route_overlaps(plan);
+	}
+	return banded && run->input.place == PLACE_MAPPED
+		       ? banding_for(run->side, written_bytes, overlaps)
+		       : (struct banding){ 1 };
+}
+
+static bool has_layers(const struct run *run)
+{
+	for (const struct camring_job *job = run->jobs; job < run->jobs + run->count; job++)
+		if (job->pipeline->plan.effects.sprites || job->pipeline->plan.effects.palette)
+			return true;
+	return false;
+}
+
+/* Bands go up on one stream, and are converted on two in turn, so that no gap opens between them.
+ */
+static int convert_in_bands(const struct run *run, const struct camring_image *from,
+			    const struct banding *banding, struct camring_error *error)
+{
+	const struct cuda_engine *cuda = run->cuda;
+	/* Sprites and palettes go up on the main stream. */
+	int err = has_layers(run) ? hand_over(cuda, cuda->stream, cuda->side_stream, error) : 0;
+
+	for (int i = 0; err == 0 && i < banding->count; i++) {
+		CUstream stream = (banding->count - 1 - i) % 2 ? cuda->side_stream : cuda->stream;
+		struct band band = banding_get(banding, i);
+
+		if (band.top == band.bottom)
+			continue;
+		err = image_copy(cuda, cuda->upload_stream, run->side, run->input.image, from,
+				 band.top, band.bottom, error);
+		err = err ?: hand_over(cuda, cuda->upload_stream, stream, error);
+		err = err ?: convert_band(run, stream, band, error);
+	}
+	err = err ?: hand_over(cuda, cuda->side_stream, cuda->stream, error);
+	if (err < 0) {
+		cuda->driver->cuStreamSynchronize(cuda->upload_stream);
+		cuda->driver->cuStreamSynchronize(cuda->side_stream);
+	}
+	return err;
+}
+
 static int upload_and_convert(struct run *run, struct camring_error *error)
 {
-	struct cuda_engine *cuda = run->cuda;
 	struct cuda_pipeline *first = run->jobs[0].pipeline->prepared;
 	const struct camring_image *from = run->input.image;
-	int bands = 1, margin = 0, height = run->side->height;
+	const struct banding banding = banding_of(run);
+	const struct band whole = { 0, run->side->height };
+	int err = frame_stage(run->cuda, run->side, &first->staged_input, &run->input, error);
 
-	for (size_t i = 0; run->input.place == PLACE_MAPPED && i < run->count; i++) {
-		const struct plan *plan = &run->jobs[i].pipeline->plan;
-
-		bands = MAX(bands, band_count(cuda, plan));
-		margin = route_overlaps(plan) ? ROUND_UP(DEMOSAIC_REACH, 2) : margin;
-	}
-
-	int rows = ROUND_UP(DIV_ROUND_UP(height, bands), TILE_HEIGHT);
-	int err = frame_stage(cuda, run->side, &first->staged_input, &run->input, error);
-
-	for (int top = 0; err == 0 && top < height; top += rows) {
-		CUstream stream = (height - 1 - top) / rows % 2 ? cuda->side_stream : cuda->stream;
-		int bottom = MIN(top + rows, height);
-
-		err = image_copy(cuda, stream, run->side, run->input.image, from,
-				 MAX(top - margin, 0), MIN(bottom + margin, height), error);
-		err = err ?: convert_rows(run, stream, top, bottom, error);
-	}
-	if (rows >= height)
-		return err;
-	err = err ?: CUDA_CALL(cuda, error, cuEventRecord, cuda->side_done, cuda->side_stream);
-	err = err ?: CUDA_CALL(cuda, error, cuStreamWaitEvent, cuda->stream, cuda->side_done, 0);
 	if (err < 0)
-		cuda->driver->cuStreamSynchronize(cuda->side_stream);
-	return err;
+		return err;
+	if (banding.count > 1)
+		return convert_in_bands(run, from, &banding, error);
+	return image_copy(run->cuda, run->cuda->stream, run->side, run->input.image, from,
+			  whole.top, whole.bottom, error)
+		       ?: convert_band(run, run->cuda->stream, whole, error);
 }
 
 static int queue_run(struct run *run, struct camring_error *error)
@@ -235,7 +275,8 @@ static int queue_run(struct run *run, struct camring_error *error)
 	if (err == 0 && needs_upload(run))
 		err = upload_and_convert(run, error);
 	else if (err == 0)
-		err = convert_rows(run, run->cuda->stream, 0, run->side->height, error);
+		err = convert_band(run, run->cuda->stream, (struct band){ 0, run->side->height },
+				   error);
 	for (size_t i = 0; err == 0 && i < run->count; i++)
 		err = finish_job(run, &run->jobs[i], error);
 	return err;

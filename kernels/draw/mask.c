@@ -176,15 +176,53 @@ struct masker {
 
 CAMRING_DEFINE_AUTO(masker)
 
-static int masker_alloc(struct masker *masker, enum camring_memory kind,
-			struct camring_image *image, struct camring_error *error)
+static int masker_alloc(struct masker *masker, struct camring_image *image,
+			struct camring_error *error)
 {
 	void *memory;
-	int err = camring_memory_alloc(masker->engine, kind, masker->picture.size, &memory, error);
+	int err = camring_memory_alloc(masker->engine, CAMRING_MEMORY_DEVICE, masker->picture.size,
+				       &memory, error);
 
 	if (err == 0)
 		*image = camring_image_at(&masker->picture, memory);
 	return err;
+}
+
+static int masker_copy(struct masker *masker, const struct camring_image *to,
+		       const struct camring_image *from, int plane, struct rectangle bytes,
+		       struct camring_error *error)
+{
+	struct camring_engine *engine = masker->engine;
+
+	return engine->backend->copy_rows(engine, first_byte(to, plane, bytes), to->stride[plane],
+					  first_byte(from, plane, bytes), from->stride[plane],
+					  bytes.width, bytes.height, error);
+}
+
+static int masker_copy_masks(struct masker *masker, const struct camring_image *to,
+			     const struct camring_image *from, struct camring_error *error)
+{
+	int err = 0;
+
+	for (int plane = 0; plane < (int)masker->picture.planes; plane++)
+		for (unsigned i = 0; err == 0 && i < masker->input.masks.count; i++)
+			err = masker_copy(masker, to, from, plane,
+					  plane_extent(&masker->input, i, plane), error);
+	return err;
+}
+
+static int masker_load_black(struct masker *masker, struct camring_error *error)
+{
+	CAMRING_AUTO_FREE void *memory = malloc(masker->picture.size);
+
+	if (!memory)
+		return error_set(error, -ENOMEM, "out of memory");
+
+	struct camring_image black = camring_image_at(&masker->picture, memory);
+
+	masks_blank(&masker->input, &black);
+	return masker_alloc(masker, &masker->black, error)
+		       ?: masker_copy_masks(masker, &masker->black, &black, error);
 }
 
 int masker_new(struct camring_engine *engine, const struct input_settings *input,
@@ -201,14 +239,12 @@ int masker_new(struct camring_engine *engine, const struct input_settings *input
 	picture_init(&masker->picture, input->format, CAMRING_LAYOUT_HWC, input->size.width,
 		     input->size.height, 0);
 
-	int err = masker_alloc(masker, CAMRING_MEMORY_DEVICE, &masker->copy, error);
+	int err = masker_alloc(masker, &masker->copy, error);
 
 	if (err == 0 && camring_engine_backend(engine) == CAMRING_BACKEND_CUDA)
-		err = masker_alloc(masker, CAMRING_MEMORY_MAPPED, &masker->black, error);
+		err = masker_load_black(masker, error);
 	if (err < 0)
 		return err;
-	if (masker->black.data[0])
-		masks_blank(input, &masker->black);
 	*out = CAMRING_MOVE(masker);
 	return 0;
 }
@@ -218,7 +254,7 @@ void masker_free(struct masker *masker)
 	if (!masker)
 		return;
 	camring_memory_free(masker->engine, CAMRING_MEMORY_DEVICE, masker->copy.data[0]);
-	camring_memory_free(masker->engine, CAMRING_MEMORY_MAPPED, masker->black.data[0]);
+	camring_memory_free(masker->engine, CAMRING_MEMORY_DEVICE, masker->black.data[0]);
 	free(masker);
 }
 
@@ -229,17 +265,6 @@ bool maskers_agree(const struct masker *one, const struct masker *other)
 		       : one == other;
 }
 
-static int masker_copy(struct masker *masker, const struct camring_image *from, int plane,
-		       struct rectangle bytes, struct camring_error *error)
-{
-	struct camring_engine *engine = masker->engine;
-	uint8_t *to = first_byte(&masker->copy, plane, bytes);
-	const uint8_t *row = first_byte(from, plane, bytes);
-
-	return engine->backend->copy_rows(engine, to, masker->copy.stride[plane], row,
-					  from->stride[plane], bytes.width, bytes.height, error);
-}
-
 int masker_apply(struct masker *masker, const struct camring_image **image,
 		 struct camring_error *error)
 {
@@ -247,19 +272,16 @@ int masker_apply(struct masker *masker, const struct camring_image **image,
 		return 0;
 
 	const struct camring_picture *picture = &masker->picture;
-	bool queued = masker->black.data[0];
 	int err = 0;
 
-	for (int plane = 0; plane < (int)picture->planes && err == 0; plane++) {
-		err = masker_copy(masker, *image, plane,
+	for (int plane = 0; plane < (int)picture->planes && err == 0; plane++)
+		err = masker_copy(masker, &masker->copy, *image, plane,
 				  area_between(0, 0, (int)picture_row_bytes(picture, plane),
 					       (int)picture_rows(picture, plane)),
 				  error);
-		for (unsigned i = 0; queued && i < masker->input.masks.count && err == 0; i++)
-			err = masker_copy(masker, &masker->black, plane,
-					  plane_extent(&masker->input, i, plane), error);
-	}
-	if (!queued)
+	if (masker->black.data[0])
+		err = err ?: masker_copy_masks(masker, &masker->copy, &masker->black, error);
+	else
 		masks_blank(&masker->input, &masker->copy);
 	*image = &masker->copy;
 	return err;

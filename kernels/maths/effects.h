@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Sampling and the stages after it, on `real` as in colour.h. The includer also defines `whole`, as
+ * The stages after sampling, on `real` as in colour.h. The includer also defines `whole`, as
  * many 32-bit integers as a `real` has floats, and its primitives.
  */
 #pragma once
@@ -10,17 +10,6 @@
 REAL_INLINE real real_mix(real from, real to, real share)
 {
 	return from + (to - from) * share;
-}
-
-/* The first of the two pixels around @at, and the @share of the second. */
-REAL_INLINE whole linear_tap(const struct plan_axis *axis, real at, real *share)
-{
-	real inside = real_min(real_max(at - 0.5f, real_splat((float)axis->first)),
-			       real_splat((float)axis->last));
-	whole first = real_to_whole(inside);
-
-	*share = inside - whole_to_real(first);
-	return first;
 }
 
 REAL_INLINE real word_channel(whole rgba, int channel)

@@ -31,13 +31,21 @@ SHARED_INLINE struct point warp_offset(const struct plan_sampler *sampler, int i
 	return offset;
 }
 
-/* From a place in the output. Whatever is far outside lands just outside. */
+/* From a place in the output. The result can be anything, even NaN. */
 SHARED_INLINE struct point warp_place(const struct plan_sampler *sampler, enum lens_kind kind,
 				      struct point at)
 {
 	at = geometry_through(&sampler->warp, kind, at);
-	at.x = fminf(fmaxf(at.x + 0.5f, -1), (float)sampler->x.last + 2);
-	at.y = fminf(fmaxf(at.y + 0.5f, -1), (float)sampler->y.last + 2);
+	at.x += 0.5f;
+	at.y += 0.5f;
+	return at;
+}
+
+/* Whatever is far outside lands just outside. */
+SHARED_INLINE struct point warp_confine(const struct plan_sampler *sampler, struct point at)
+{
+	at.x = fminf(fmaxf(at.x, -1), (float)sampler->x.last + 2);
+	at.y = fminf(fmaxf(at.y, -1), (float)sampler->y.last + 2);
 	return at;
 }
 
@@ -47,7 +55,7 @@ SHARED_INLINE struct point warp_point(const struct plan_sampler *sampler, int x,
 
 	at.x += (float)x;
 	at.y += (float)y;
-	return warp_place(sampler, lens_kind_of(&sampler->warp.undone), at);
+	return warp_confine(sampler, warp_place(sampler, lens_kind_of(&sampler->warp.undone), at));
 }
 
 /* The picture fades into the padding over one pixel, as if the padding were more pixels. */

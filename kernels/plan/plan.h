@@ -191,3 +191,13 @@ SHARED_INLINE int side_row(const struct plan_side *side, int plane, int y)
 {
 	return plane ? y >> side->chroma_row_shift : y;
 }
+
+SHARED_INLINE size_t side_total_bytes(const struct plan_side *side)
+{
+	size_t bytes = 0;
+
+	for (int plane = 0; plane < side->planes; plane++)
+		bytes += side_bytes(side, plane, side->width) *
+			 (side_row(side, plane, side->height - 1) + 1);
+	return bytes;
+}

@@ -152,20 +152,29 @@ static NppStatus from_rgb(struct operands *on)
 	return status;
 }
 
+static int interpolation(const struct operands *on)
+{
+	const struct conversion *ours = &prepared->conversion;
+	bool shrinks = ours->out.width < on->size.width && ours->out.height < on->size.height;
+
+	return ours->framing.interpolation == REF_CUBIC		    ? NPPI_INTER_CUBIC
+	       : ours->framing.interpolation == REF_AREA && shrinks ? NPPI_INTER_SUPER
+								    : NPPI_INTER_LINEAR;
+}
+
+#define RESIZED(on)                                                                            \
+	(const void *)(on)->from[0], (on)->from_step[0], (on)->size, WHOLE(on),                \
+		(void *)(on)->to[0], (on)->to_step[0],                                         \
+		(NppiSize){ prepared->conversion.out.width, prepared->conversion.out.height }, \
+		(NppiRect){ 0, 0, prepared->conversion.out.width,                              \
+			    prepared->conversion.out.height },                                 \
+		interpolation(on)
+
+CALL(resize_words, nppiResize_16u_C1R_Ctx, RESIZED(on))
+
 static NppStatus resize(struct operands *on)
 {
-	enum ref_interpolation ours = prepared->conversion.framing.interpolation;
-	NppiSize size = { prepared->conversion.out.width, prepared->conversion.out.height };
-	bool shrinks = size.width < on->size.width && size.height < on->size.height;
-	int interpolation = ours == REF_CUBIC		  ? NPPI_INTER_CUBIC
-			    : ours == REF_AREA && shrinks ? NPPI_INTER_SUPER
-							  : NPPI_INTER_LINEAR;
-
-	return from_rgb(on)
-		       ?: nppiResize_8u_C3R_Ctx(on->from[0], on->from_step[0], on->size, WHOLE(on),
-						on->to[0], on->to_step[0], size,
-						(NppiRect){ 0, 0, size.width, size.height },
-						interpolation, context);
+	return from_rgb(on) ?: nppiResize_8u_C3R_Ctx(RESIZED(on), context);
 }
 
 static NppStatus flip(struct operands *on)
@@ -183,19 +192,28 @@ static NppStatus remap(struct operands *on)
 	const Npp32f *x = table, *y = x + (size_t)on->size.width * on->size.height;
 	int step = on->size.width * sizeof(*x);
 
-	return from_rgb(on)
-		       ?: nppiRemap_8u_C3R_Ctx(on->from[0], on->size, on->from_step[0], WHOLE(on),
-					       x, step, y, step, on->to[0], on->to_step[0],
-					       on->size, NPPI_INTER_LINEAR, context);
+	bool gray = prepared->conversion.in.format.model == REF_GRAY;
+
+	return (gray ? NPP_SUCCESS : from_rgb(on))
+		       ?: (gray ? nppiRemap_8u_C1R_Ctx : nppiRemap_8u_C3R_Ctx)(
+				  on->from[0], on->size, on->from_step[0], WHOLE(on), x, step, y,
+				  step, on->to[0], on->to_step[0], on->size, NPPI_INTER_LINEAR,
+				  context);
 }
 
 #define BORDERED(on)                                                                     \
 	(on)->from[0], (on)->from_step[0], (on)->size, (NppiPoint){ 0, 0 }, (on)->to[0], \
 		(on)->to_step[0], (on)->size
 
-CALL(affine, nppiWarpAffine_8u_C3R_Ctx, on->from[0], on->size, on->from_step[0], WHOLE(on),
-     on->to[0], on->to_step[0], WHOLE(on), (const double (*)[3])prepared->conversion.framing.warp,
-     NPPI_INTER_LINEAR)
+#define WARPED(on)                                                                               \
+	(on)->from[0], (on)->size, (on)->from_step[0], WHOLE(on), (on)->to[0], (on)->to_step[0], \
+		WHOLE(on), (const double (*)[3])prepared->conversion.framing.warp,               \
+		interpolation(on)
+
+CALL(affine, nppiWarpAffine_8u_C3R_Ctx, WARPED(on))
+CALL(perspective, nppiWarpPerspective_8u_C3R_Ctx, WARPED(on))
+CALL(wide_box, nppiFilterBoxBorder_8u_C3R_Ctx, BORDERED(on), (NppiSize){ 17, 17 },
+     (NppiPoint){ 8, 8 }, NPP_BORDER_REPLICATE)
 CALL(box, nppiFilterBoxBorder_8u_C3R_Ctx, BORDERED(on), (NppiSize){ 5, 5 }, (NppiPoint){ 2, 2 },
      NPP_BORDER_REPLICATE)
 CALL(half_sobel, nppiFilterSobelHorizBorder_8u_C1R_Ctx, BORDERED(on), NPP_BORDER_REPLICATE)
@@ -232,8 +250,11 @@ static const struct npp_call calls[] = {
 	{ "rgb8 yuyv", "linear cubic area", resize },
 	{ "rgb8 yuyv", "flip", flip },
 	{ "rgb8 yuyv", "rotate", transpose, .unchecked = true },
-	{ "rgb8 yuyv", "undistort", remap },
-	{ "rgb8", "affine", affine },
+	{ "rgb8 yuyv gray8 bayer-rggb8", "undistort", remap },
+	{ "gray16", "linear", resize_words },
+	{ "rgb8", "affine cubic-warp", affine },
+	{ "rgb8", "perspective", perspective },
+	{ "rgb8", "wide-box", wide_box },
 	{ "rgb8", "box", box },
 	{ "gray8", "sobel", half_sobel, .unchecked = true },
 	{ "gray8", "colormap", palette },

@@ -75,19 +75,22 @@ static bool translate_effects(struct plan_effects *effects)
 	return !effects->palette || translate_words(&effects->palette, PALETTE_SIZE);
 }
 
-/* A tile kernel writes only its band, so the whole picture is made elsewhere. */
-static void write_band(const struct launch *launch, const struct camring_image *whole)
+/* A kernel writes only its area, so the whole picture is made elsewhere. */
+static void write_area(const struct launch *launch, const struct camring_image *whole)
 {
 	const struct device_image *to = &launch->output;
 	const struct plan_side *side = &launch->plan.out;
-	int bottom = launch->bottom ?: side->height;
+	const struct rectangle *area = &launch->area;
 
 	for (int plane = 0; plane < side->planes; plane++) {
-		for (int y = side_row(side, plane, launch->top);
-		     y <= side_row(side, plane, bottom - 1); y++)
-			memcpy(to->data[plane] + (size_t)y * to->stride[plane],
-			       (char *)whole->data[plane] + y * whole->stride[plane],
-			       whole->stride[plane]);
+		size_t left = side_bytes(side, plane, area->x),
+		       right = side_bytes(side, plane, area->x + area->width);
+
+		for (int y = side_row(side, plane, area->y);
+		     y <= side_row(side, plane, area->y + area->height - 1); y++)
+			memcpy(to->data[plane] + (size_t)y * to->stride[plane] + left,
+			       (char *)whole->data[plane] + y * whole->stride[plane] + left,
+			       right - left);
 		free(whole->data[plane]);
 	}
 }
@@ -117,7 +120,7 @@ static void convert_portably(const struct launch *launch)
 	    cpu->backend->run(cpu, &input, &job, 1, NULL) < 0)
 		abort();
 	cpu->backend->discard(&pipeline);
-	write_band(launch, &job.output);
+	write_area(launch, &job.output);
 }
 
 static void convert_in_emulator(const char *path, const struct grid *grid,

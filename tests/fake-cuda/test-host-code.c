@@ -216,6 +216,22 @@ START_TEST(every_band_of_the_first_frame_has_the_palette)
 }
 END_TEST
 
+START_TEST(a_large_native_frame_is_copied_by_the_gpu)
+{
+	struct rig rig;
+
+	fake->integrated = _i;
+	ck_assert_int_eq(
+		rig_open_sized(&rig, PLACE_MAPPED, PLACE_REGISTERED, 0, (struct size){ 1024, 512 }),
+		0);
+	ck_assert_int_eq(rig_add_stream(&rig, "native"), 0);
+	ck_assert_int_eq(rig_run(&rig), 0);
+	ck_assert_uint_eq(fake->uploaded_bytes, _i ? 0 : 2 * 1024 * 512);
+	ck_assert_uint_eq(fake->downloaded_bytes, fake->uploaded_bytes);
+	rig_close(&rig);
+}
+END_TEST
+
 /* A frame of 320x180, in rows that keep its samples aligned. */
 static void convert_in_mapped_memory(const char *from, const char *to)
 {
@@ -434,6 +450,7 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, only_pageable_memory_is_copied, 0, 9);
 	tcase_add_loop_test(tests, several_jobs_bring_the_frame_over_once, 0, 6);
 	tcase_add_loop_test(tests, every_band_of_the_first_frame_has_the_palette, 0, 2);
+	tcase_add_loop_test(tests, a_large_native_frame_is_copied_by_the_gpu, 0, 2);
 	tcase_add_loop_test(tests, a_camera_frame_becomes_a_tensor_in_one_launch, 0,
 			    2 * ARRAY_SIZE(tensor_sizes));
 	tcase_add_loop_test(tests, rows_that_are_skipped_do_not_cross_the_bus, 0,

@@ -255,23 +255,25 @@ START_TEST(flow_is_white_at_rest_and_coloured_by_its_direction)
 		{ 5, 0, 255, 127.5, 127.5 }, { -5, 8.6603, 0, 255, 0 }, { -5, -8.6603, 0, 0, 255 },
 		{ NAN, 0, 0, 0, 0 },	     { 3, NAN, 0, 0, 0 },	{ 1e10, 1e10, 0, 0, 0 },
 	};
-	struct recipe recipe =
-		recipe_for("flow32f", "rgb8 colormap_range=0,10", ARRAY_SIZE(cases), 1);
+	const int width = _i ? 272 : ARRAY_SIZE(cases), height = _i ? 35 : 1;
+	struct recipe recipe = recipe_for("flow32f", "rgb8 colormap_range=0,10", width, height);
 	CAMRING_AUTO(frame) *input =
-		frame_new(&flow, ARRAY_SIZE(cases), 1, (struct frame_shape){ .at_end = true });
+		frame_new(&flow, width, height, (struct frame_shape){ .at_end = true });
 
-	for (int i = 0; i < 2 * input->width; i++)
-		frame_put(input, 0, 0, i, cases[i / 2][i % 2]);
+	for (int i = 0; i < 2 * width * height; i++)
+		frame_put(input, 0, i / (2 * width), i % (2 * width),
+			  cases[i / 2 % ARRAY_SIZE(cases)][i % 2]);
 	for (size_t b = 0; b < backend_count(); b++) {
 		CAMRING_AUTO(camring_pipeline) *pipeline =
 			pipeline_for(backend_get(b)->engine, &recipe);
 		CAMRING_AUTO(frame) *output =
-			frame_new(ref_format_find("rgb8"), input->width, 1, input->shape);
+			frame_new(ref_format_find("rgb8"), width, height, input->shape);
 
 		backend_run(backend_get(b), pipeline, input, output);
-		for (int i = 0; i < 3 * input->width; i++)
-			ck_assert_double_eq_tol(frame_get(output, 0, 0, i), cases[i / 3][2 + i % 3],
-						1);
+		for (int i = 0; i < 3 * width * height; i++)
+			ck_assert_double_eq_tol(
+				frame_get(output, 0, i / (3 * width), i % (3 * width)),
+				cases[i / 3 % ARRAY_SIZE(cases)][2 + i % 3], 1);
 	}
 }
 END_TEST
@@ -386,8 +388,8 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, an_automatic_range_spans_only_what_the_stream_shows, 0,
 			    ARRAY_SIZE(windows));
 	tcase_add_test(tests, holes_in_depth_get_the_pad_colour);
-	tcase_add_test(tests, flow_is_white_at_rest_and_coloured_by_its_direction);
 	tcase_add_loop_test(tests, flow_has_the_same_colours_in_any_output, 0,
 			    ARRAY_SIZE(flow_outputs));
+	tcase_add_loop_test(tests, flow_is_white_at_rest_and_coloured_by_its_direction, 0, 2);
 	tcase_add_loop_test(tests, depth_becomes_points_in_metres, 0, ARRAY_SIZE(clouds));
 }

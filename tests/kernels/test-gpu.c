@@ -69,6 +69,44 @@ START_TEST(work_goes_to_the_callers_stream)
 }
 END_TEST
 
+/* Just large enough to go up in bands. Each kernel, and each way to run through the rows. */
+static const struct {
+	const char *input, *output;
+	int width, height;
+} banded[] = {
+	{ "bayer-grbg12", "rgb8 develop=off demosaic=bilinear", 1000, 530 },
+	{ "bayer-rggb16", "gray8 develop=off demosaic=quality", 704, 770 },
+	{ "bayer-bggr10",
+	  "rgb32f layout=chw develop=off demosaic=quality size=300x300 fit=letterbox flip=vertical",
+	  704, 770 },
+	{ "bayer-gbrg16", "rgb8 develop=off demosaic=quality size=200x150 rotate=90", 704, 770 },
+	{ "bayer-gbrg16", "rgb8 develop=off demosaic=bilinear size=200x150", 704, 770 },
+	{ "gray16", "gray8 filter=sobel", 1000, 530 },
+	{ "p010", "nv12 size=150x200 interpolation=cubic", 600, 602 },
+	{ "bgra8", "rgb8 rotate=90", 300, 900 },
+	{ "bgra8", "i420 rotate=270 size=701x301 fit=letterbox", 300, 901 },
+	{ "bgra8", "gray8 rotate=180 crop=0,100,200x700 size=130x90", 300, 900 },
+	{ "bgra8", "gray8 size=100x300 filter=box filter_radius=8", 300, 900 },
+	{ "bgra8", "gray8 size=100x300 flip=vertical filter=box filter_radius=8", 300, 900 },
+	{ "rgba32f", "rgb8 size=200x900 interpolation=cubic", 300, 230 },
+	{ "rgba32f", "rgb8 rectangle=10,20,200x190", 300, 230 },
+	{ "rgba32f", "native", 300, 230 },
+};
+
+/* Pageable memory goes up whole. */
+START_TEST(a_frame_in_bands_equals_a_whole_one)
+{
+	struct recipe recipe = recipe_for(banded[_i].input, banded[_i].output, banded[_i].width,
+					  banded[_i].height);
+	CAMRING_AUTO(frame) *input = input_random(&recipe);
+	CAMRING_AUTO(frame) *in_bands = convert(cuda_in(PLACE_MAPPED), &recipe, input);
+	CAMRING_AUTO(frame) *whole = convert(cuda_in(PLACE_PAGEABLE), &recipe, input);
+
+	ck_assert_msg(frame_difference(in_bands, whole) == 0, "%s is off by %g",
+		      recipe_text(&recipe), frame_difference(in_bands, whole));
+}
+END_TEST
+
 /* In a child, because the tests are forked and CUDA does not survive that. */
 static void skip_without_a_gpu(void)
 {
@@ -92,5 +130,6 @@ void add_tests(TCase *tests)
 		skip_without_a_gpu();
 	tcase_add_test(tests, any_memory_converts_into_any_other);
 	tcase_add_test(tests, only_memory_that_cuda_knows_is_reached);
+	tcase_add_loop_test(tests, a_frame_in_bands_equals_a_whole_one, 0, ARRAY_SIZE(banded));
 	tcase_add_test(tests, work_goes_to_the_callers_stream);
 }

@@ -56,6 +56,7 @@ static const char *const samplings[] = {
 	"size=141x39",
 	"size=70x200 rotate=90 interpolation=linear",
 	"affine=0.9,0.2,1.3,-0.2,0.9,22.1 interpolation=linear pad=200",
+	"affine=0.9,0.2,1.3,-0.2,0.9,22.1 interpolation=cubic pad=200",
 	"crop=3,1,255x60 filter=box filter_radius=2",
 	"size=400x40 interpolation=linear filter=box",
 };
@@ -66,6 +67,7 @@ START_TEST(common_samplings_match_the_reference)
 					      "gray8", "gray16",      "rgb8",	     "rgb16",
 					      "bgra8", "bayer-rggb8", "bayer-gbrg10" };
 	static const char *const outputs[] = { "gray8",
+					       "gray16",
 					       "rgb8",
 					       "rgba8",
 					       "nv12",

@@ -149,6 +149,17 @@ INLINE void add_linear(struct reader reader, const int32_t index[REAL_LANES], re
 	}
 }
 
+/* The first of the two pixels around @at, and the @share of the second. */
+INLINE whole linear_tap(const struct plan_axis *axis, real at, real *share)
+{
+	real inside = real_min(real_max(at - 0.5f, real_splat((float)axis->first)),
+			       real_splat((float)axis->last));
+	whole first = real_to_whole(inside);
+
+	*share = inside - whole_to_real(first);
+	return first;
+}
+
 /* The pixels that a block's points lie on, or just after. Those @ahead of them are prefetched. */
 struct places {
 	int32_t index[LONGEST_STEP];

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cuda/device/canvas.cuh"
-#include "cuda/device/finish.cuh"
+#include "cuda/device/scatter.cuh"
 
 /* What a kernel knows when it is compiled, as HOT_COMPOSE_STYLES lists it. */
 template <int WALK, int METHOD_OR_ANY, bool FILTERS, int BATCH>
@@ -119,7 +119,7 @@ DEVICE void finish_filtered(const plan &plan, const finish &needs, const canvas 
 
 /* With no filter, a thread has one batch. A warp's threads follow the input's rows. */
 template <class STYLE>
-DEVICE void paint_plainly(const launch &job, const canvas &canvas, bool shown)
+DEVICE void paint_plainly(const launch &job, const canvas &canvas)
 {
 	constexpr int size = STYLE::batch_size, rows = size * BLOCK_THREADS / TILE_WIDTH;
 	const bool transposed = STYLE::transposes(job.plan.sampler);
@@ -128,16 +128,24 @@ DEVICE void paint_plainly(const launch &job, const canvas &canvas, bool shown)
 		transposed ? int2{ int(thread / rows), int(thread % rows) }
 			   : int2{ int(thread % TILE_WIDTH), int(thread / TILE_WIDTH * size) };
 	const int2 step = transposed ? int2{ TILE_WIDTH / size, 0 } : int2{ 0, 1 };
+	const bool plain = rectangle_holds(job.plain, canvas.tile.x, canvas.tile.y),
+		   scatters = !transposed && job.scatters;
 	batch<size> some;
 
 	place_batch(canvas.tile, first, step, some);
-	if (shown) {
+	if (plain || rectangles_meet(job.plan.sampler.picture, canvas.tile)) {
 		gather_batch<STYLE>(job, some);
-		shade_batch(job.plan, some);
+		if (!plain || !is_covered(some))
+			shade_batch(job.plan, some);
+		else if (scatters)
+			return scatter_batch<true>(job, some);
+		else
+			colour_batch(job.plan, some);
 	}
-	finish_batch(job.plan, finish_for(job.plan, canvas.tile), some);
-	if (!transposed && job.scatters)
-		scatter_batch(job, some);
+	if (!plain)
+		finish_batch(job.plan, finish_for(job.plan, canvas.tile), some);
+	if (scatters)
+		scatter_batch<false>(job, some);
 	else
 		canvas_put(job.plan, canvas, first, step, some);
 }
@@ -147,18 +155,18 @@ DEVICE void compose_tile(const launch &job)
 {
 	const plan &plan = job.plan;
 	const int radius = STYLE::radius(plan), rows = compose_rows(radius, STYLE::batch_size);
-	const canvas canvas = canvas_for(
-		{ (int)blockIdx.x * TILE_WIDTH, (int)blockIdx.y * rows, TILE_WIDTH, rows }, radius);
-	const bool shown = rectangles_meet(plan.sampler.picture, canvas.tile);
+	const canvas canvas = canvas_for({ job.area.x + (int)blockIdx.x * TILE_WIDTH,
+					   job.area.y + (int)blockIdx.y * rows, TILE_WIDTH, rows },
+					 radius);
 
 	if (STYLE::general ? radius : STYLE::filters) {
-		if (shown) {
+		if (rectangles_meet(plan.sampler.picture, canvas.tile)) {
 			paint_for_filter<STYLE>(job, canvas, radius);
 			filter_canvas(plan, canvas);
 		}
 		finish_filtered(plan, finish_for(plan, canvas.tile), canvas);
 	} else {
-		paint_plainly<STYLE>(job, canvas, shown);
+		paint_plainly<STYLE>(job, canvas);
 		if (job.scatters)
 			return;
 	}

@@ -2,20 +2,9 @@
 /* Sampling: from places in the output to their weighted input pixels. */
 #pragma once
 
+#include "cuda/device/batch.cuh"
 #include "cuda/device/pixels.cuh"
 #include "maths/sampling.h"
-
-/*
- * Pixels that a thread takes together, so that their loads overlap and switches cost less. Without
- * a warp they lie in one column of the input, and share the work for it.
- */
-template <int SIZE>
-struct batch {
-	int x[SIZE], y[SIZE]; /* in the output */
-	point at[SIZE];	      /* in the input */
-	float coverage[SIZE];
-	float pixel[SIZE][4];
-};
 
 template <class INPUT>
 DEVICE void sample_nearest(const plan_sampler &sampler, const INPUT &input, point at,
@@ -27,14 +16,23 @@ DEVICE void sample_nearest(const plan_sampler &sampler, const INPUT &input, poin
 			      axis_clamp(&sampler.y, __float2int_rd(at.y)), &one, &one, pixel);
 }
 
+/* The first of the two pixels nearest to @at, and the @share of the second. The axis has two. */
+DEVICE int pair_around(const plan_axis &axis, float at, float *share)
+{
+	int first = (int)fmaxf(fminf(at - 0.5f, (float)(axis.last - 1)), (float)axis.first);
+
+	*share = __saturatef(at - 0.5f - (float)first);
+	return first;
+}
+
 /* Adds @share of the pixel. */
 template <class INPUT>
 DEVICE void sample_linear(const plan_sampler &sampler, const INPUT &input, point at, float share,
 			  float pixel[4])
 {
 	float across[2], down[2];
-	int x = linear_tap(&sampler.x, at.x, &across[1]),
-	    y = linear_tap(&sampler.y, at.y, &down[1]);
+	int x = pair_around(sampler.x, at.x, &across[1]),
+	    y = pair_around(sampler.y, at.y, &down[1]);
 
 	across[0] = 1 - across[1];
 	down[1] *= share;
@@ -42,16 +40,22 @@ DEVICE void sample_linear(const plan_sampler &sampler, const INPUT &input, point
 	input.template add<2>(x, y, across, down, pixel);
 }
 
+/* The first of the two pixels that stand for @tap and the next. */
+DEVICE int pair_for(const plan_axis &axis, int tap)
+{
+	return max(min(tap, axis.last - 1), axis.first);
+}
+
 /* The weights of tap @index and the next, moved onto the two pixels from the one returned. */
 DEVICE int tap_pair(interpolation method, const plan_axis &axis, camring_taps taps, int index,
 		    float weight[2])
 {
-	int tap = taps.first + index, pixel = axis_clamp(&axis, tap);
-	bool same = (tap < axis.first) | (tap >= axis.last);
-	float first = tap_weight(method, taps, tap), second = tap_weight(method, taps, tap + 1);
+	int tap = taps.first + index, pixel = pair_for(axis, tap);
+	float first = tap_weight(method, taps, tap),
+	      both = first + tap_weight(method, taps, tap + 1);
 
-	weight[0] = same ? first + second : first;
-	weight[1] = same ? 0 : second;
+	weight[0] = (tap < pixel) | (axis.first == axis.last) ? both : tap > pixel ? 0 : first;
+	weight[1] = both - weight[0];
 	return pixel;
 }
 
@@ -60,13 +64,14 @@ template <class INPUT, int SIZE>
 DEVICE void sample_window(const plan_sampler &sampler, const INPUT &input, interpolation method,
 			  float share, batch<SIZE> &some)
 {
-	camring_taps columns = taps_around(method, some.at[0].x, sampler.x.span), rows[SIZE];
+	camring_taps columns[SIZE], rows[SIZE];
 	/* Rows are summed apart, or a vast area would lose its last pixels to rounding. */
 	const bool apart = SIZE == 1 || method != INTERPOLATION_CUBIC;
 	int most_rows = 0;
 
 	UNROLLED
 	for (int i = 0; i < SIZE; i++) {
+		columns[i] = taps_around(method, some.at[i].x, sampler.x.span);
 		rows[i] = taps_around(method, some.at[i].y, sampler.y.span);
 		most_rows = max(most_rows, rows[i].count);
 	}
@@ -79,19 +84,20 @@ DEVICE void sample_window(const plan_sampler &sampler, const INPUT &input, inter
 		for (int i = 0; i < SIZE; i++)
 			y[i] = tap_pair(method, sampler.y, rows[i], row, down[i]);
 #pragma unroll 1
-		for (int column = 0; column < columns.count; column += 2) {
-			int x = tap_pair(method, sampler.x, columns, column, across);
-
+		for (int column = 0; column < columns[0].count; column += 2) {
 			UNROLLED
-			for (int i = 0; i < SIZE; i++)
+			for (int i = 0; i < SIZE; i++) {
+				int x = tap_pair(method, sampler.x, columns[i], column, across);
+
 				input.template add<2>(x, y[i], across, down[i],
 						      apart ? line[i] : some.pixel[i]);
+			}
 		}
 		UNROLLED
 		for (int i = 0; apart && i < 4 * SIZE; i++)
 			some.pixel[i / 4][i % 4] +=
 				line[i / 4][i % 4] *
-				real_divide(share, taps_total(method, columns) *
+				real_divide(share, taps_total(method, columns[0]) *
 							   taps_total(method, rows[i / 4]));
 	}
 }
@@ -106,7 +112,8 @@ DEVICE void sample_batch(const plan_sampler &sampler, const INPUT &input, float 
 		UNROLLED
 		for (int i = 0; i < SIZE; i++)
 			sample_nearest(sampler, input, some.at[i], some.pixel[i]);
-	} else if (!STYLE::general && (method == INTERPOLATION_LINEAR || STYLE::warps(sampler))) {
+	} else if (!STYLE::general && (method == INTERPOLATION_LINEAR ||
+				       (STYLE::warps(sampler) && method == INTERPOLATION_AREA))) {
 		UNROLLED
 		for (int i = 0; i < SIZE; i++)
 			sample_linear(sampler, input, some.at[i], share, some.pixel[i]);
@@ -151,27 +158,19 @@ DEVICE void locate_in_warp(const plan_sampler &sampler, int index, float share, 
 	else
 		warp_batch<LENS_KIND_FISHEYE>(sampler, offset, some);
 
+	const point middle = { 0.5f * (sampler.x.last + 1), 0.5f * (sampler.y.last + 1) };
 	bool inner = true;
 
 	UNROLLED
 	for (int i = 0; i < SIZE; i++)
-		inner &= (some.at[i].x >= 1) & (some.at[i].x <= sampler.x.last) &
-			 (some.at[i].y >= 1) & (some.at[i].y <= sampler.y.last);
+		inner &= (fabsf(some.at[i].x - middle.x) <= middle.x - 1) &
+			 (fabsf(some.at[i].y - middle.y) <= middle.y - 1);
 	if (inner)
 		return;
 	UNROLLED
-	for (int i = 0; i < SIZE; i++)
-		some.coverage[i] -= share * (1 - warp_coverage(method, &sampler, some.at[i]));
-}
-
-template <int SIZE>
-DEVICE void clear_batch(batch<SIZE> &some)
-{
-	UNROLLED
 	for (int i = 0; i < SIZE; i++) {
-		some.coverage[i] = 1;
-		/* Adding to minus zero is no work at all. */
-		some.pixel[i][0] = some.pixel[i][1] = some.pixel[i][2] = some.pixel[i][3] = -0.0f;
+		some.at[i] = warp_confine(&sampler, some.at[i]);
+		some.coverage[i] -= share * (1 - warp_coverage(method, &sampler, some.at[i]));
 	}
 }
 
@@ -179,8 +178,7 @@ DEVICE void clear_batch(batch<SIZE> &some)
 template <class STYLE, int SIZE>
 DEVICE void gather_batch(const launch &job, batch<SIZE> &some)
 {
-	const plan &plan = job.plan;
-	const plan_sampler &sampler = plan.sampler;
+	const plan_sampler &sampler = job.plan.sampler;
 	int points = STYLE::points(sampler), index = 0;
 	float share = points > 1 ? 1.0f / points : 1;
 
@@ -191,29 +189,38 @@ DEVICE void gather_batch(const launch &job, batch<SIZE> &some)
 			locate_in_warp<STYLE>(sampler, index, share, some);
 		else
 			locate_on_axes(sampler, STYLE::transposes(sampler), some);
-		switch (plan.source == SOURCE_PIXELS ? side_class(&plan.in)
-						     : ~side_class(&plan.in)) {
-#define X(order, type)                                                                            \
-	case STORAGE_NAMED(order, type):                                                          \
-		if (STYLE::general || composes_hot_from(false, STORAGE_NAMED(order, type)))       \
-			sample_batch<STYLE>(sampler,                                              \
-					    stored_pixels<ARRANGE_##order, SAMPLE_##type>{ job }, \
-					    share, some);                                         \
-		else                                                                              \
-			__builtin_assume(false);                                                  \
+		switch (job.reader) {
+#define READ(reader, hot, ...)                                                         \
+	case reader:                                                                   \
+		if (hot)                                                               \
+			sample_batch<STYLE>(sampler, __VA_ARGS__{ job }, share, some); \
+		else                                                                   \
+			__builtin_assume(false);                                       \
 		break;
+#define X(order, type)                                                               \
+	READ(READER(PIXELS, STORAGE_NAMED(order, type)),                             \
+	     STYLE::general || composes_hot_from(false, STORAGE_NAMED(order, type)), \
+	     stored_pixels<ARRANGE_##order, SAMPLE_##type, !STYLE::general>)
 			INPUT_STORAGES(X)
 #undef X
-#define X(order, type)                                                                             \
-	case ~STORAGE_NAMED(order, type):                                                          \
-		if (STYLE::general || composes_hot_from(true, STORAGE_NAMED(order, type)))         \
-			sample_batch<STYLE>(sampler, bilinear_pixels<SAMPLE_##type>{ job }, share, \
-					    some);                                                 \
-		else                                                                               \
-			__builtin_assume(false);                                                   \
-		break;
+#define X(order, type)                                                              \
+	READ(READER(MOSAIC, STORAGE_NAMED(order, type)),                            \
+	     STYLE::general || composes_hot_from(true, STORAGE_NAMED(order, type)), \
+	     bilinear_pixels<SAMPLE_##type>)
 			MOSAIC_STORAGES(X)
 #undef X
+#define X(order)                                           \
+	READ(READER(LUMA, STORAGE_NAMED(order, U8)), true, \
+	     stored_pixels<ARRANGE_##order, SAMPLE_U8, !STYLE::general, true>)
+			X(YUYV)
+			X(UYVY)
+#undef X
+#define X(order, type)                                                   \
+	READ(READER(WORDS, STORAGE_NAMED(order, type)), !STYLE::general, \
+	     pixels_in_words<ARRANGE_##order>)
+			HOT_COMPOSE_WORDS(X)
+#undef X
+#undef READ
 		default:
 			__builtin_assume(false);
 		}

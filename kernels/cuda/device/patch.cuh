@@ -19,10 +19,11 @@ struct patch {
 /* storage_bytes() where C++ wants a constant. */
 template <arrangement ORDER, sample_type TYPE>
 struct run_bytes {
-	static constexpr int samples = ORDER == ARRANGE_QUAD				? 4
-				       : ORDER == ARRANGE_TRIPLE			? 3
-				       : ORDER == ARRANGE_YUYV || ORDER == ARRANGE_UYVY ? 2
-											: 1;
+	static constexpr int samples =
+		ORDER == ARRANGE_QUAD							 ? 4
+		: ORDER == ARRANGE_TRIPLE						 ? 3
+		: ORDER == ARRANGE_YUYV || ORDER == ARRANGE_UYVY || ORDER == ARRANGE_DUO ? 2
+											 : 1;
 	static constexpr int at_most = RUN * samples *
 				       (TYPE == SAMPLE_U8    ? 1
 					: TYPE == SAMPLE_F32 ? 4

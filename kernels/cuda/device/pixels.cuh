@@ -26,22 +26,41 @@ DEVICE uint32_t fetch_bits(const launch &job, sample_type type, int plane, unsig
 				   : __ldg((const uint16_t *)place + offset);
 }
 
-/* Whole numbers stay denormals, which spares their conversion. */
+/* Of the pixel @after pixels after @x, a constant. Whole numbers stay denormals, unconverted. */
 template <arrangement ORDER, sample_type TYPE>
-DEVICE float fetch_channel(const launch &job, int channel, int x, int y)
+DEVICE float fetch_channel(const launch &job, int channel, int x, int after, int y)
 {
-	int plane = channel_plane(ORDER, channel);
-	int leader = arrangement_is_subsampled(ORDER) && channel;
-	uint32_t bits = fetch_bits(
-		job, TYPE, plane, side_row(&job.plan.in, plane, y), channel_index(ORDER, leader, x),
-		channel_index(ORDER, channel, 0) - channel_index(ORDER, leader, 0));
+	const int plane = channel_plane(ORDER, channel);
+	const int chroma = arrangement_is_subsampled(ORDER) && channel;
+	uint32_t bits = fetch_bits(job, TYPE, plane, side_row(&job.plan.in, plane, y),
+				   channel_index(ORDER, chroma, chroma ? x + after : x),
+				   channel_index(ORDER, channel, chroma ? 0 : after) -
+					   channel_index(ORDER, chroma, 0));
 
 	return sample_is_float(TYPE)
 		       ? float_value(TYPE, bits)
 		       : __uint_as_float(channel_bits(job.plan, ORDER, TYPE, channel, bits));
 }
 
-template <arrangement ORDER, sample_type TYPE>
+/* @fetch gives a neighbour's channel, from its column and row. */
+template <int COUNT, class FETCH>
+DEVICE void add_neighbours(int channels, bool denormals, const float *across, const float *down,
+			   float sum[4], FETCH fetch)
+{
+	UNROLLED
+	for (int channel = 0; channel < channels; channel++) {
+		float part = -0.0f;
+
+		UNROLLED
+		for (int i = 0; i < COUNT * COUNT; i++)
+			part += across[i % COUNT] * (denormals ? DENORMAL_LIFT : 1) *
+				down[i / COUNT] * fetch(channel, i % COUNT, i / COUNT);
+		sum[channel] += part * (denormals ? DENORMAL_REST : 1);
+	}
+}
+
+/* With PAIRS, all neighbours lie in the input, so those in a row share an address. */
+template <arrangement ORDER, sample_type TYPE, bool PAIRS, bool LUMA_ALONE = false>
 struct stored_pixels {
 	const launch &job;
 
@@ -49,22 +68,65 @@ struct stored_pixels {
 	METHOD void add(int x, int y, const float *across, const float *down, float sum[4]) const
 	{
 		const plan_side &in = job.plan.in;
-		const bool whole = !sample_is_float(TYPE);
 
-		UNROLLED
-		for (int channel = 0; channel < arrangement_channels(ORDER); channel++) {
-			float part = -0.0f;
+		add_neighbours<COUNT>(
+			LUMA_ALONE ? 1 : arrangement_channels(ORDER), !sample_is_float(TYPE),
+			across, down, sum, [&](int channel, int column, int row) {
+				return PAIRS ? fetch_channel<ORDER, TYPE>(job, channel, x, column,
+									  y + row)
+					     : fetch_channel<ORDER, TYPE>(
+						       job, channel,
+						       column ? min(x + 1, in.width - 1) : x, 0,
+						       row ? min(y + 1, in.height - 1) : y);
+			});
+	}
+};
 
-			UNROLLED
-			for (int i = 0; i < COUNT * COUNT; i++)
-				part += across[i % COUNT] * (whole ? DENORMAL_LIFT : 1) *
-					down[i / COUNT] *
-					fetch_channel<ORDER, TYPE>(
-						job, channel,
-						i % COUNT ? min(x + 1, in.width - 1) : x,
-						i / COUNT ? min(y + 1, in.height - 1) : y);
-			sum[channel] += part * (whole ? DENORMAL_REST : 1);
+/* Interleaved bytes, in rows of whole words. A load takes longer than picking its bytes apart. */
+template <arrangement ORDER>
+struct pixels_in_words {
+	const launch &job;
+
+	METHOD uint32_t word_at(unsigned byte, int y, int after) const
+	{
+		return fetch_bits(job, SAMPLE_F32, 0, y, byte / 4, after);
+	}
+
+	/* The words of pixel @x and the next, or for three channels the bytes from @x on. */
+	METHOD void load_pair(int x, int y, uint32_t word[2]) const
+	{
+		const unsigned byte = channel_index(ORDER, 0, x);
+
+		word[0] = word_at(byte, y, 0);
+		word[1] = arrangement_is_subsampled(ORDER) ? word_at(byte + 2, y, 0)
+							   : word_at(byte, y, 1);
+		if (ORDER == ARRANGE_TRIPLE) {
+			uint32_t third = byte % 4 == 3 ? word_at(byte, y, 2) : 0;
+
+			word[0] = __funnelshift_r(word[0], word[1], 8 * byte);
+			word[1] = __funnelshift_r(word[1], third, 8 * byte);
 		}
+	}
+
+	template <int COUNT>
+	METHOD void add(int x, int y, const float *across, const float *down, float sum[4]) const
+	{
+		uint32_t word[2][2];
+
+		__builtin_assume(COUNT == 2);
+		load_pair(x, y, word[0]);
+		load_pair(x, y + 1, word[1]);
+		add_neighbours<COUNT>(
+			arrangement_channels(ORDER), true, across, down, sum,
+			[&](int channel, int column, int row) {
+				return __uint_as_float(
+					arrangement_is_subsampled(ORDER)
+						? byte_of(word[row][column],
+							  channel_index(ORDER, channel,
+									(x + column) & 1))
+						: word_byte(word[row],
+							    channel_index(ORDER, channel, column)));
+			});
 	}
 };
 
@@ -107,8 +169,9 @@ struct bilinear_pixels {
 			int column = i % (COUNT + 2), row = i / (COUNT + 2);
 			linear level =
 				plan.mosaic.level[odd_row ^ (~row & 1)][odd_column ^ (~column & 1)];
-			float sample = DENORMAL_LIFT * fetch_channel<ARRANGE_MONO, TYPE>(
-							       job, 0, columns[column], rows[row]);
+			float sample = DENORMAL_LIFT *
+				       fetch_channel<ARRANGE_MONO, TYPE>(job, 0, columns[column], 0,
+									 rows[row]);
 
 			level.scale *= DENORMAL_REST;
 			samples[row][column] = __saturatef(linear_apply(level, sample));

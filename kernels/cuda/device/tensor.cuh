@@ -37,8 +37,8 @@ struct demosaiced_pixels {
 /* The first input pixel that @count pixels of the picture use, from its pixel @index. */
 DEVICE int first_tap(interpolation method, const plan_axis &axis, int index, int count)
 {
-	return axis_clamp(
-		&axis, axis_taps(method, &axis, axis.step < 0 ? index + count - 1 : index).first);
+	return pair_for(axis,
+			axis_taps(method, &axis, axis.step < 0 ? index + count - 1 : index).first);
 }
 
 DEVICE demosaiced_pixels demosaic_under(const launch &job, const rectangle &part)
@@ -69,8 +69,8 @@ DEVICE demosaiced_pixels demosaic_under(const launch &job, const rectangle &part
 DEVICE void compose_tensor(const launch &job)
 {
 	const plan_sampler &sampler = job.plan.sampler;
-	const rectangle part = { (int)blockIdx.x * job.part_width,
-				 (int)blockIdx.y * job.part_height, job.part_width,
+	const rectangle part = { job.area.x + (int)blockIdx.x * job.part_width,
+				 job.area.y + (int)blockIdx.y * job.part_height, job.part_width,
 				 job.part_height };
 	const finish needs = finish_for(job.plan, part);
 	const demosaiced_pixels input = rectangles_meet(sampler.picture, part)
@@ -90,6 +90,6 @@ DEVICE void compose_tensor(const launch &job)
 			shade_batch(job.plan, one);
 		}
 		finish_batch(job.plan, needs, one);
-		scatter_batch(job, one);
+		scatter_batch<false>(job, one);
 	}
 }

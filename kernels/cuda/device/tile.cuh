@@ -2,6 +2,7 @@
 /* The tile kernel: unpack or demosaic, colour, pack. */
 #pragma once
 
+#include "cuda/device/finish.cuh"
 #include "cuda/device/quality.cuh"
 
 /* What a kernel knows when it is compiled. It asks the plan for whatever is ANY. */
@@ -11,6 +12,7 @@ struct path {
 	static constexpr int known_source = SOURCE, known_shading = SHADING, known_in = IN,
 			     known_out = OUT;
 	static constexpr bool keeps_colours = OUT != ANY && HOT_PATH_KEEPS_COLOURS(SOURCE, OUT);
+	static constexpr bool paints = SHADING == SHADING_PALETTE || SHADING == SHADING_FLOW;
 	static constexpr bool looks_up =
 		SHADING == SHADING_PALETTE && IN == STORAGE_NAMED(MONO, U8);
 	static constexpr bool framed = SOURCE == SOURCE_BILINEAR || SHADING == SHADING_SOBEL;
@@ -144,11 +146,28 @@ DEVICE void colour_patch(const plan &plan, const byte_colours &colours, patch &p
 		if (PATH::looks_up)
 			pixel[0] = colours[0][byte], pixel[1] = colours[1][byte],
 			pixel[2] = colours[2][byte];
-		else if (PATH::known_shading == SHADING_PALETTE)
-			shade(&plan, MEANS_PALETTE, 0, 0, 1, pixel);
+		else if (PATH::paints)
+			shade(&plan,
+			      PATH::known_shading == SHADING_FLOW ? MEANS_FLOW : MEANS_PALETTE, 0,
+			      0, 1, pixel);
 		else if (!PATH::keeps_colours)
 			affine_apply(&plan.colour, pixel);
 		pixel[3] = PATH::keeps_alpha(plan) ? linear_apply(plan.alpha, pixel[3]) : 1;
+	}
+}
+
+DEVICE void draw_on_patch(const plan_effects &effects, patch &pixels)
+{
+	unsigned sprites =
+		sprites_on(effects, { pixels.left, pixels.top, TILE_WIDTH, TILE_HEIGHT });
+
+#pragma unroll 1
+	for (; sprites; sprites &= sprites - 1) {
+		UNROLLED
+		for (int i = 0; i < 2 * RUN; i++)
+			blend_sprite(effects, effects.sprite[__ffs(sprites) - 1],
+				     pixels.x + i % RUN, pixels.y + i / RUN,
+				     pixels.at[i / RUN][i % RUN]);
 	}
 }
 
@@ -174,8 +193,8 @@ DEVICE void read_patch(const launch &job, uint4 *shared, uint4 *staging, patch &
 template <class PATH>
 DEVICE void write_patch(const launch &job, uint4 *staging, patch &pixels)
 {
-	constexpr bool in_range = PATH::keeps_colours || PATH::known_shading == SHADING_PALETTE ||
-				  PATH::known_shading == SHADING_SOBEL;
+	constexpr bool in_range =
+		PATH::keeps_colours || PATH::paints || PATH::known_shading == SHADING_SOBEL;
 
 	switch (PATH::out(job.plan)) {
 #define X(order, type)                                                                      \
@@ -211,6 +230,8 @@ DEVICE void convert_tile(const launch &job, uint4 *shared, int left, int top)
 		read_patch<PATH>(job, shared, staging, pixels);
 		colour_patch<PATH>(job.plan, *(byte_colours *)shared, pixels);
 	}
+	if (PATH::general)
+		draw_on_patch(job.plan.effects, pixels);
 	/* Packing is there twice, since choosing between registers would cost more. */
 	if (PATH::keeps_colours && job.plan.colour.row[0][0] == 0) {
 		pixels = reversed_colours(pixels);
@@ -224,7 +245,7 @@ template <class PATH>
 DEVICE void convert_tiles(const launch &job)
 {
 	__shared__ uint4 shared[tile_memory<PATH>::vectors];
-	int top = job.top + blockIdx.y * TILE_HEIGHT;
+	int top = job.area.y + blockIdx.y * TILE_HEIGHT;
 
 	if (PATH::looks_up)
 		colour_all_bytes(job.plan, *(byte_colours *)shared);
@@ -232,5 +253,5 @@ DEVICE void convert_tiles(const launch &job)
 		convert_tile<PATH>(job, shared, blockIdx.x * TILE_WIDTH, top);
 		top += gridDim.y * TILE_HEIGHT;
 	} while (!PATH::general && HOT_PATH_LOOPS(PATH::known_source, PATH::known_shading) &&
-		 top < job.bottom);
+		 top < job.area.y + job.area.height);
 }

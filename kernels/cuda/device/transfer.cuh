@@ -99,9 +99,14 @@ DEVICE void store_row(uint8_t *to, const uint4 *shared, int bytes, int lane, int
 		to[tail + lane] = ((const uint8_t *)shared)[tail + lane];
 }
 
+DEVICE uint32_t byte_of(uint32_t word, int index)
+{
+	return __byte_perm(word, 0, 0x4440 + index);
+}
+
 DEVICE uint32_t word_byte(const uint32_t *word, int index)
 {
-	return __byte_perm(word[index / 4], 0, 0x4440 + index % 4);
+	return byte_of(word[index / 4], index % 4);
 }
 
 /* sample_load() for bytes in registers, with a constant @index. */
