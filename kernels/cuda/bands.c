@@ -74,7 +74,8 @@ static int composed_edge(const struct plan *plan, struct course course, int arri
 
 	double step = fabsf(axis->step);
 	double highest = axis->start - (upwards ? step * (course.picture_length - 1) : 0);
-	double reach = axis->span / 2 + 2 + MARGIN + step * plan->effects.filter.radius;
+	int past_the_span = 2 + MARGIN; /* a cubic's taps, and a demosaic's */
+	double reach = axis->span / 2 + (double)past_the_span + step * plan->effects.filter.radius;
 	int ready = (int)CLAMP((arrived - reach - highest) / step, 0, course.picture_length);
 
 	if (ready == 0)
